@@ -3,7 +3,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_STORE := build/demo-store
 
-.PHONY: install demo test lint schemas
+# Outside the checkout, since OpenSearch refuses root and so must be readable by another user.
+export SERVICES ?= /var/tmp/minerai-services
+
+.PHONY: install demo test test-services lint schemas
 
 install: $(INSTALLED)
 
@@ -22,6 +25,18 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+$(SERVICES)/.installed:
+	micromamba create --quiet --yes --prefix $(SERVICES) --channel conda-forge opensearch=3.5.0 seaweedfs
+	touch $@
+
+ifdef MINERAI_TEST_ELASTICSEARCH
+test-services: install
+	$(BIN)/pytest tests/services/test_elasticsearch.py
+else
+test-services: install $(SERVICES)/.installed
+	tests/services/offline $(BIN)/pytest tests/services
+endif
 
 lint: install
 	$(BIN)/ruff check .

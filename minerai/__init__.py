@@ -14,6 +14,7 @@ from minerai.results import (
     IngestReport,
     Mention,
     Node,
+    RemineReport,
     Statement,
     Status,
 )
@@ -32,6 +33,7 @@ __all__ = [
     "MineraiError",
     "Node",
     "Reject",
+    "RemineReport",
     "Statement",
     "Status",
     "TrainingReport",

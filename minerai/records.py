@@ -20,6 +20,10 @@ Span = tuple[int, int]
 Source = Literal["medline"]
 EntityType = Literal["chemical", "gene", "disease"]
 Precision = Literal["int8", "fp32"]
+EngineName = Literal["local", "cluster"]
+Device = Literal["cpu", "cuda"]
+Stage = Literal["read", "mine", "index"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 def user_path(given: str | Path) -> Path:

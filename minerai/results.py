@@ -147,3 +147,10 @@ class IngestReport(Record):
     relinked: int
     indexed: int
     rejects: list[Reject]
+
+
+class RemineReport(Record):
+    mined: int
+    reused: int
+    """Texts that these models had mined before other models did."""
+    indexed: int

@@ -3,12 +3,12 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 
 from minerai.errors import UsageError, describe_invalid
-from minerai.records import Precision
+from minerai.records import EngineName, Precision
 
 SETTINGS_FILE = Path("minerai.toml")
 _PREFIX = "MINERAI_"
@@ -17,10 +17,23 @@ _PREFIX = "MINERAI_"
 class Settings(BaseModel):
     """The options that the Python API shares with the CLI."""
 
-    store: Path = Path("minerai-store")
+    store: str | Path = "minerai-store"
     models: str | Path | None = None
     precision: Precision = "int8"
     workers: PositiveInt | None = None
+
+    engine: EngineName = "local"
+    spark_master: str | None = None
+    ray_address: str | None = None
+    gpus_per_actor: Annotated[float, Field(ge=0, le=1)] | None = None
+    cluster_wait: PositiveFloat = 900
+
+    index: str | None = None
+    index_name: str | None = None
+    index_api_key: SecretStr | None = None
+    index_user: str | None = None
+    index_password: SecretStr | None = None
+    index_ca_file: Path | None = None
 
 
 def filed_options() -> dict[str, Any]:

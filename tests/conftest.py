@@ -22,8 +22,13 @@ def data():
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("MINERAI_") and name != "MINERAI_DATA"]:
-            patch.delenv(name)
+        for name in [name for name in os.environ if name.startswith(("MINERAI_", "AWS_", "RAY_ADDRESS"))]:
+            if name not in ("MINERAI_DATA", "MINERAI_TEST_ELASTICSEARCH"):
+                patch.delenv(name)
+        # No test may reach AWS or its metadata service, whatever URL it names.
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:0")
+        patch.setenv("AWS_REGION", "us-east-1")
         yield
 
 

@@ -65,7 +65,7 @@ def test_input_set_aside_gives_status_3_and_is_listed(tmp_path):
         (["query", "--years", "last week"], 2, "2015-2020"),
         (["query", "--predicate", "eats"], 2, "inhibits"),
         (["query", "--store", "elsewhere"], 1, "No store at"),
-        (["status", "--store", "s3://bucket/store"], 2, "local folder"),
+        (["status", "--store", "nosuch://bucket/store"], 2, "s3://bucket/folder"),
         (["evaluate", "--task", "ppi", "nowhere"], 2, "no such corpus"),
         (["train", DEMO, "--corpora", ".", "--out", "bundle"], 2, "TOML"),
     ],

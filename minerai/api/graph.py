@@ -1,24 +1,29 @@
-"""A knowledge graph on disk."""
+"""Filling a knowledge graph."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from minerai.api.queries import GraphReader
 from minerai.errors import UsageError
-from minerai.graph.index import Index, Records
-from minerai.graph.query import Question, answer
-from minerai.graph.sqlite import open_index, remove_index
-from minerai.records import EntityType, Precision, Source, check_choice, user_path
-from minerai.results import Answer, Document, Edge, IngestReport, Mention, Statement, Status
-from minerai.settings import load_settings
-from minerai.store.folder import StoreFolder
+from minerai.places import Place, local_copy, reporting_s3_faults
+from minerai.records import STAGES, EngineName, Precision, Source, Stage, check_choice, user_path
+from minerai.results import IngestReport, RemineReport
+from minerai.settings import Settings, load_settings
+from minerai.store.locks import Lock
+from minerai.store.models import chosen_models
 
 if TYPE_CHECKING:
+    from minerai.engines.engine import Engine, Run
+    from minerai.engines.mining import Models
     from minerai.models.bundle import Bundle
 
+# `remine` indexes after this many texts, so that an ingest never inherits more than that to index.
+_REMINE_ROUND = 500_000
 
-class Graph:
+
+class Graph(GraphReader):
     """Options left out come from `MINERAI_*` variables, then `minerai.toml`, then the defaults."""
 
     def __init__(
@@ -28,125 +33,103 @@ class Graph:
         models: str | Path | None = None,
         precision: Precision | None = None,
         workers: int | None = None,
+        engine: EngineName | None = None,
+        spark_master: str | None = None,
+        ray_address: str | None = None,
+        gpus_per_actor: float | None = None,
+        cluster_wait: float | None = None,
+        index: str | None = None,
+        index_name: str | None = None,
+        index_api_key: str | None = None,
+        index_user: str | None = None,
+        index_password: str | None = None,
+        index_ca_file: str | Path | None = None,
         progress: bool = False,
     ) -> None:
-        self._settings = load_settings(store=store, models=models, precision=precision, workers=workers)
-        self._folder = StoreFolder.at(self._settings.store)
+        given = {name: value for name, value in locals().items() if name in Settings.model_fields}
+        super().__init__(load_settings(**given))
         self._progress = progress
 
+    @reporting_s3_faults()
     def ingest(
-        self, *paths: str | Path, source: Source = "medline", lexicon: str | Path | None = None
+        self,
+        *paths: str | Path,
+        source: Source = "medline",
+        lexicon: str | Path | None = None,
+        stages: Stage | Collection[Stage] = STAGES,
     ) -> IngestReport:
         """Read, mine and index files, folders and globs. What is already in the store costs nothing."""
         from minerai.sources.files import find_files
 
         check_choice("source", source, Source)
-        if not paths:
+        stages = [stages] if isinstance(stages, str) else stages
+        for stage in stages:
+            check_choice("stage", stage, Stage)
+        if "read" in stages and not paths:
             raise UsageError("Name at least one file, folder or glob to ingest.")
-        return self._update(find_files(paths), source, lexicon)
+        if "read" not in stages:
+            if paths:
+                raise UsageError("Only the read stage takes files. The others work on what the store holds.")
+            self._folder.check()
+        return self._update(stages, find_files(paths), source, lexicon)
 
     def relink(self, lexicon: str | Path) -> IngestReport:
         """Link every stored mention with this lexicon ("default" is the bundle's), and keep using it."""
-        self._folder.check()
-        return self._update([], "medline", lexicon)
+        return self.ingest(lexicon=lexicon, stages=("mine", "index"))
 
+    @reporting_s3_faults()
     def index(self, *, rebuild: bool = False) -> int:
         """Bring the index up to date with the store, and return how many documents that touched."""
-        from minerai.engines.local import LocalEngine
-        from minerai.engines.workers import Workers
-
         self._folder.check()
-        with self._folder.writing():
-            engine = LocalEngine(self._folder, self._bundle(), Workers(1), progress=self._progress)
-            if rebuild:
-                remove_index(self._folder.index)
-            with open_index(self._folder.index, write=True) as index:
-                return engine.index(index)
+        return self._update(["index"], [], rebuild=rebuild).indexed
 
-    def query(
-        self,
-        entity: str | None = None,
-        *,
-        subject: str | None = None,
-        predicate: str | Sequence[str] | None = None,
-        object: str | None = None,
-        entity_type: EntityType | None = None,
-        years: tuple[int | None, int | None] = (None, None),
-        source: Source | None = None,
-        min_score: float = 0,
-        min_support: int = 1,
-        limit: int | None = 20,
-        evidence: int = 3,
-    ) -> Answer:
-        """Edges, best supported first, each with up to `evidence` sentences.
+    @reporting_s3_faults()
+    def outdated(self) -> int:
+        """How many documents were mined with other models than this graph's: the work of `remine`."""
+        from functools import partial
 
-        `entity` (at either end), `subject` and `object` are names, synonyms or ids. `years` is inclusive.
-        """
-        question = Question(
-            entity,
-            subject,
-            predicate,
-            object,
-            entity_type,
-            years,
-            source,
-            min_score,
-            min_support,
-            limit,
-            evidence,
-        )
-        with self._reading() as index:
-            return answer(index, question)
-
-    def status(self) -> Status:
-        from minerai.store.ledger import Ledger
+        from minerai.store.pending import Pending
         from minerai.store.tables import Tables
 
-        with self._reading() as index:
-            tables = Tables(self._folder)
-            rejects = Ledger(tables.files).rejects(index.refusals())
-            return Status(
-                documents=index.count("documents"),
-                mentions=index.count("mentions"),
-                statements=index.count("statements"),
-                edges=index.count("edges"),
-                rejected=len(rejects),
-                rejects=rejects,
-                up_to_date=index.versions() == tables.versions and index.all_mined(),
-            )
-
-    def export(self, what: Records, source: Source | None = None) -> Iterator[str]:
-        """The current records as lines of JSON, in a stable order."""
-        check_choice("kind of record", what, Records)
-        check_choice("source", source, Source)
-        with self._reading() as index:
-            yield from index.scan(what, source)
-
-    def documents(self, source: Source | None = None) -> Iterator[Document]:
-        return map(Document.model_validate_json, self.export("documents", source))
-
-    def mentions(self, source: Source | None = None) -> Iterator[Mention]:
-        return map(Mention.model_validate_json, self.export("mentions", source))
-
-    def statements(self, source: Source | None = None) -> Iterator[Statement]:
-        return map(Statement.model_validate_json, self.export("statements", source))
-
-    def edges(self, source: Source | None = None) -> Iterator[Edge]:
-        return map(Edge.model_validate_json, self.export("edges", source))
-
-    def _reading(self) -> AbstractContextManager[Index]:
         self._folder.check()
-        return open_index(self._folder.index)
+        pending = Pending.of(Tables(self._folder), self._folder.staging)
+        count = partial(pending.count_outdated, self._bundle().manifest.id)
+        with closing(self._engine(STAGES)) as engine:
+            return sum(engine.map(count, pending.shares, light=True))
 
-    def _bundle(self) -> "Bundle":
-        from minerai.models.bundle import Bundle
+    @reporting_s3_faults()
+    def remine(self) -> RemineReport:
+        """Mine again the texts that other models mined. It pauses for any ingest that starts meanwhile."""
+        from minerai.engines.indexing import update_index
+        from minerai.engines.mining import mine_outdated
 
-        return Bundle.open(self._settings.models)
+        folder, mined, reused, indexed = self._folder, 0, 0, 0
+        folder.check()
+        folder.create()
+        with folder.lock("remine").held(f"Another process is already mining {folder.path} again."):
+            while True:
+                # Between turns, other models may have been promoted, and another lexicon adopted.
+                with self._run(self._engine(STAGES), folder.writing_in_background()) as run:
+                    address, models = self._adopt_index(), self._models(self._bundle())
+                    counts = mine_outdated(run, models, _REMINE_ROUND, stop=folder.is_wanted)
+                    mined, reused = mined + counts.mined, reused + counts.relinked
+                    if folder.is_wanted():
+                        continue
+                    indexed += update_index(run, address, models.lexicon)
+                    if not counts.left:
+                        return RemineReport(mined=mined, reused=reused, indexed=indexed)
 
-    def _update(self, files: list[Path], source: Source, lexicon: str | Path | None) -> IngestReport:
-        from minerai.engines.local import LocalEngine
-        from minerai.engines.stages import path_text
-        from minerai.engines.workers import Workers
+    def _update(
+        self,
+        stages: Collection[Stage],
+        files: list[Place],
+        source: Source = "medline",
+        lexicon: str | Path | None = None,
+        rebuild: bool = False,
+    ) -> IngestReport:
+        from minerai.engines.indexing import update_index
+        from minerai.engines.mining import MiningCounts, mine_pending
+        from minerai.engines.reading import path_text, read_files
         from minerai.linking.lexicon import Lexicon
         from minerai.store.ledger import Ledger
 
@@ -155,20 +138,52 @@ class Graph:
         if own_lexicon:
             # Fail before the store adopts a file that is no lexicon.
             Lexicon.load(own_lexicon)
-        with self._folder.writing(), open_index(self._folder.index, write=True) as index:
+        with self._run(self._engine(stages), self._folder.writing()) as run:
+            address = self._adopt_index(rebuild=rebuild) if "index" in stages else None
             if lexicon:
                 self._folder.keep_lexicon(own_lexicon)
-            with Workers(self._settings.workers) as workers:
-                engine = LocalEngine(self._folder, bundle, workers, progress=self._progress)
-                files_read = engine.read(files, source)
-                mined, relinked = engine.mine(self._settings.precision)
-            indexed = engine.index(index)
-            rejects = Ledger(engine.tables.files).rejects(index.refusals(), map(path_text, files))
-        return IngestReport(
-            files=len(files),
-            files_read=files_read,
-            mined=mined,
-            relinked=relinked,
-            indexed=indexed,
-            rejects=rejects,
-        )
+            models, indexed, refusals = self._models(bundle), 0, []
+            files_read = read_files(run, files, source) if files else 0
+            counts = mine_pending(run, models) if "mine" in stages else MiningCounts()
+            if address:
+                indexed = update_index(run, address, models.lexicon, rebuild=rebuild)
+                with address.open() as index:
+                    refusals = index.refusals()
+            return IngestReport(
+                files=len(files),
+                files_read=files_read,
+                mined=counts.mined,
+                relinked=counts.relinked,
+                indexed=indexed,
+                rejects=Ledger(run.tables.files).rejects(refusals, map(path_text, files)),
+            )
+
+    @contextmanager
+    def _run(self, engine: "Engine", turn: AbstractContextManager[Lock]) -> Iterator["Run"]:
+        from minerai.engines.engine import Run
+        from minerai.engines.local import LocalEngine
+        from minerai.store.tables import Tables
+
+        nearby = engine if isinstance(engine, LocalEngine) else LocalEngine(None)
+        with turn as lock, closing(engine), closing(nearby):
+            yield Run(self._folder, Tables(self._folder), lock, engine, nearby, self._progress)
+
+    def _engine(self, stages: Collection[Stage]) -> "Engine":
+        if self._settings.engine == "local":
+            from minerai.engines.local import LocalEngine
+
+            return LocalEngine(self._settings.workers)
+        from minerai.engines.cluster import ClusterEngine
+
+        return ClusterEngine(self._settings, self._folder, stages)
+
+    def _bundle(self) -> "Bundle":
+        from minerai.models.bundle import Bundle
+
+        return Bundle.open(chosen_models(self._folder, self._settings.models))
+
+    def _models(self, bundle: "Bundle") -> "Models":
+        from minerai.engines.mining import Models
+
+        lexicon = local_copy(self._folder.lexicon) if self._folder.lexicon.exists() else bundle.lexicon
+        return Models(bundle, lexicon, self._settings.precision)

@@ -1,17 +1,15 @@
 """Training and scoring models, and building lexicons."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from minerai.errors import UsageError, needs_extra
-from minerai.records import Precision
+from minerai.records import Device, Precision
 from minerai.settings import load_settings
 from minerai.training.metrics import Evaluation, TrainingReport
 
 if TYPE_CHECKING:
     from minerai.linking.build import LexiconReport
-
-Device = Literal["cpu", "cuda"]
 
 
 def train(

@@ -6,20 +6,25 @@ from typing import TYPE_CHECKING
 
 from minerai.errors import MineraiError, UsageError
 from minerai.identity import content_id
+from minerai.places import reporting_s3_faults
 from minerai.records import MAX_TEXT_CHARACTERS, Precision, Section, user_path
 from minerai.results import Annotation, Document, DocumentSection
 from minerai.settings import load_settings
+from minerai.store.folder import StoreFolder
+from minerai.store.models import chosen_models
 
 if TYPE_CHECKING:
     from minerai.mining.miner import Miner
 
 
+@reporting_s3_faults()
 def mine(
     text: str,
     *,
     models: str | Path | None = None,
     lexicon: str | Path | None = None,
     precision: Precision | None = None,
+    store: str | Path | None = None,
 ) -> Annotation:
     """The mentions and statements in a text, which is mined as an abstract is. The models stay loaded."""
     from minerai.mining.annotation import annotate
@@ -32,9 +37,10 @@ def mine(
         )
     # Bytes that were not UTF-8 arrive as lone surrogates.
     text = text.encode(errors="replace").decode()
-    settings = load_settings(models=models, precision=precision)
+    settings = load_settings(models=models, precision=precision, store=store)
+    models = chosen_models(StoreFolder.at(settings.store), settings.models)
     sections = [Section("text", text)]
-    (findings,) = _miner(settings.models, lexicon, settings.precision).mine(
+    (findings,) = _miner(models, lexicon, settings.precision).mine(
         [Text(sections, find_candidates(sections))]
     )
     if findings["refusal"]:

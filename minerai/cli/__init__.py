@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from minerai.cli import graph, models
+from minerai.cli import graph, models, queries
 from minerai.errors import MineraiError, UsageError
-from minerai.settings import SETTINGS_FILE, filed_options, standing_options
+from minerai.settings import SETTINGS_FILE, Settings, filed_options, standing_options
 
 app = typer.Typer(
     help="Mine MEDLINE into a knowledge graph in which every edge leads to its sentences.",
@@ -17,13 +17,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (graph.ingest, graph.query, graph.export, graph.status, graph.mine, graph.index, graph.relink):
+for command in (*graph.COMMANDS, *queries.COMMANDS, *models.COMMANDS):
     app.command()(command)
-app.command()(models.train)
-app.command()(models.evaluate)
-vocab = typer.Typer(help="Build lexicons for linking.", no_args_is_help=True, rich_markup_mode=None)
-vocab.command()(models.build)
-app.add_typer(vocab, name="vocab")
+for name, (summary, commands) in models.GROUPS.items():
+    app.add_typer(group := typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None), name=name)
+    for member in commands:
+        group.command()(member)
 
 
 def _show_version(asked: bool) -> None:
@@ -41,7 +40,7 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    known: set[str] = set()
+    known = set(Settings.model_fields)
     context.default_map = _defaults(context.command, standing_options(), known)
     if unknown := filed_options().keys() - known:
         raise UsageError(f"{SETTINGS_FILE}: no command has an option {min(unknown)!r}.")

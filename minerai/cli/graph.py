@@ -1,17 +1,15 @@
-"""Commands that fill and read a store."""
+"""Commands that fill a store."""
 
-import re
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, cast
 
 import typer
 from typer import Argument, Option
 
 import minerai
 from minerai.cli import options, render
-from minerai.graph.index import Records
-from minerai.records import EntityType, Source
-from minerai.relations import PREDICATES
+from minerai.records import STAGES, Source, Stage
+from minerai.settings import Settings
 
 _SET_ASIDE = 3
 _REJECTS_SHOWN = 10
@@ -19,28 +17,39 @@ _KEPT_LEXICON = (
     "A lexicon made by `vocab build`, or `default`. The store keeps it, and links all its text with it."
 )
 
-SourceFilter = Annotated[Source | None, Option(case_sensitive=False, help="Only this source.")]
-
 
 def ingest(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or globs.")],
+    paths: Annotated[
+        list[str] | None, Argument(metavar="PATH...", help="Files, folders or globs, local or on S3.")
+    ] = None,
     source: Annotated[Source, Option(case_sensitive=False, help="What the files hold.")] = "medline",
-    store: options.Store = None,
-    engine: Annotated[Literal["local"], Option(help="Where the stages run.")] = "local",
-    models: options.Models = None,
+    stage: Annotated[
+        list[str] | None, Option(metavar="|".join(STAGES), help="Run only this stage. May be repeated.")
+    ] = None,
     lexicon: Annotated[str | None, Option(metavar="FILE", help=_KEPT_LEXICON)] = None,
+    store: options.Store = None,
+    index: options.Index = None,
+    index_name: options.IndexName = None,
+    models: options.Models = None,
     precision: options.PrecisionOption = None,
     workers: options.Workers = None,
+    engine: options.Engine = None,
+    spark_master: options.SparkMaster = None,
+    ray_address: options.RayAddress = None,
+    gpus_per_actor: options.GpusPerActor = None,
+    cluster_wait: options.ClusterWait = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Read, mine and index files. Stop it at any time; the same command goes on from there."""
-    graph = minerai.Graph(store, models=models, precision=precision, workers=workers, progress=not quiet)
-    report = graph.ingest(*paths, source=source, lexicon=lexicon)
+    stages = cast(list[Stage], [name.lower() for name in stage or STAGES])
+    report = _graph(locals()).ingest(*paths or (), source=source, lexicon=lexicon, stages=stages)
     relinked = f"; linked {report.relinked:,} again" if report.relinked else ""
-    render.note(
-        f"Read {report.files_read:,} of {report.files:,} files; mined {report.mined:,} new texts{relinked}; "
-        f"indexed {report.indexed:,} documents."
-    )
+    done = {
+        "read": f"read {report.files_read:,} of {report.files:,} files",
+        "mine": f"mined {report.mined:,} new texts{relinked}",
+        "index": f"indexed {report.indexed:,} documents",
+    }
+    render.note("; ".join(done[name] for name in STAGES if name in stages).capitalize() + ".")
     if report.rejects:
         for reject in report.rejects[:_REJECTS_SHOWN]:
             render.note(f"Set aside: {render.describe_reject(reject)}")
@@ -48,72 +57,33 @@ def ingest(
         raise typer.Exit(_SET_ASIDE)
 
 
-def query(
-    entity: Annotated[str | None, Option(help="A name, synonym or id, at either end.")] = None,
-    subject: Annotated[str | None, Option(help="A name, synonym or id.")] = None,
-    predicate: Annotated[list[str] | None, Option(help=f"May be repeated: {', '.join(PREDICATES)}.")] = None,
-    object: Annotated[str | None, Option(help="A name, synonym or id.")] = None,
-    entity_type: Annotated[
-        EntityType | None,
-        Option(
-            "--type",
-            "--entity-type",
-            case_sensitive=False,
-            help="Of the end opposite --entity, else of either.",
-        ),
-    ] = None,
-    years: Annotated[str | None, Option(help="2019, 2015-2020, 2015- or -2020.")] = None,
-    source: SourceFilter = None,
-    min_score: Annotated[float, Option(help="From 0 to 1.")] = 0,
-    min_support: Annotated[
-        int,
-        Option(
-            "--min-support",
-            "--min-evidence",
-            help="Supporting documents. 0 adds edges only denied or hedged.",
-        ),
-    ] = 1,
-    limit: Annotated[int, Option(help="Edges to show; 0 for all.")] = 20,
-    evidence: Annotated[int, Option(help="Sentences to show for each edge.")] = 3,
-    format: Annotated[Literal["table", "jsonl", "csv"], Option(case_sensitive=False)] = "table",
+def remine(
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how much there is to do.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     store: options.Store = None,
+    index: options.Index = None,
+    index_name: options.IndexName = None,
+    models: options.Models = None,
+    precision: options.PrecisionOption = None,
+    workers: options.Workers = None,
+    engine: options.Engine = None,
+    spark_master: options.SparkMaster = None,
+    ray_address: options.RayAddress = None,
+    gpus_per_actor: options.GpusPerActor = None,
+    cluster_wait: options.ClusterWait = None,
+    quiet: options.Quiet = False,
 ) -> None:
-    """Show relations, best supported first, with the sentences behind them."""
-    answer = minerai.Graph(store).query(
-        entity,
-        subject=subject,
-        predicate=predicate,
-        object=object,
-        entity_type=entity_type,
-        years=_year_range(years),
-        source=source,
-        min_score=min_score,
-        min_support=min_support,
-        limit=limit,
-        evidence=evidence,
-    )
-    render.explain_names(answer)
-    {"table": render.edge_table, "jsonl": render.edge_lines, "csv": render.edge_csv}[format](answer.edges)
-    render.explain_counts(answer)
-
-
-def export(
-    what: Annotated[Records, Option(case_sensitive=False)] = "statements",
-    format: Annotated[Literal["jsonl"], Option(case_sensitive=False)] = "jsonl",
-    source: SourceFilter = None,
-    store: options.Store = None,
-) -> None:
-    """Write the current records to standard output, in a stable order."""
-    sys.stdout.writelines(f"{line}\n" for line in minerai.Graph(store).export(what, source))
-
-
-def status(as_json: options.Json = False, store: options.Store = None) -> None:
-    """Count what the store holds, and list what was set aside."""
-    state = minerai.Graph(store).status()
-    if as_json:
-        print(state.model_dump_json())
-    else:
-        render.status_table(state)
+    """Mine stored text again with new models. It can be stopped and resumed, and pauses for an ingest."""
+    graph = _graph(locals())
+    outdated = graph.outdated()
+    render.note(f"{outdated:,} documents were mined with other models.")
+    if dry_run:
+        return
+    if outdated and not yes and sys.stdin.isatty():
+        typer.confirm("Mine them again?", default=True, abort=True, err=True)
+    report = graph.remine()
+    reused = f"; reused {report.reused:,} earlier results" if report.reused else ""
+    render.note(f"Mined {report.mined:,} texts again{reused}; indexed {report.indexed:,} documents.")
 
 
 def mine(
@@ -121,22 +91,27 @@ def mine(
     models: options.Models = None,
     lexicon: options.Lexicon = None,
     precision: options.PrecisionOption = None,
-    store: options.UnusedStore = None,
+    store: options.ModelsStore = None,
 ) -> None:
     """Print a text's mentions and statements as JSON, without storing them."""
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
-    print(minerai.mine(text, models=models, lexicon=lexicon, precision=precision).model_dump_json())
+    found = minerai.mine(text, models=models, lexicon=lexicon, precision=precision, store=store)
+    print(found.model_dump_json())
 
 
 def index(
     rebuild: Annotated[bool, Option("--rebuild", help="Start from an empty index.")] = False,
     store: options.Store = None,
+    index: options.Index = None,
+    index_name: options.IndexName = None,
     models: options.Models = None,
+    engine: options.Engine = None,
+    spark_master: options.SparkMaster = None,
+    cluster_wait: options.ClusterWait = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Bring the index up to date with the store, without mining."""
-    touched = minerai.Graph(store, models=models, progress=not quiet).index(rebuild=rebuild)
-    render.note(f"Indexed {touched:,} documents.")
+    render.note(f"Indexed {_graph(locals()).index(rebuild=rebuild):,} documents.")
 
 
 def relink(
@@ -144,18 +119,20 @@ def relink(
     store: options.Store = None,
     models: options.Models = None,
     workers: options.Workers = None,
+    engine: options.Engine = None,
+    spark_master: options.SparkMaster = None,
+    ray_address: options.RayAddress = None,
+    cluster_wait: options.ClusterWait = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Link the stored mentions with another lexicon, without mining them again."""
-    report = minerai.Graph(store, models=models, workers=workers, progress=not quiet).relink(lexicon)
-    render.note(f"Linked {report.relinked:,} texts again.")
+    render.note(f"Linked {_graph(locals()).relink(lexicon).relinked:,} texts again.")
 
 
-def _year_range(text: str | None) -> tuple[int | None, int | None]:
-    if text is None:
-        return None, None
-    match = re.fullmatch(r"(\d{4})?\s*(?:([-–:]|\.\.|to)\s*(\d{4})?)?", text.strip())
-    if not match or not (match[1] or match[3]):
-        raise minerai.UsageError(f"Cannot read --years {text!r}. Write 2019, 2015-2020, 2015- or -2020.")
-    first, last = match[1], match[3] if match[2] else match[1]
-    return int(first) if first else None, int(last) if last else None
+def _graph(given: dict[str, Any]) -> minerai.Graph:
+    """From a command's arguments."""
+    settings = {name: value for name, value in given.items() if name in Settings.model_fields}
+    return minerai.Graph(**settings, progress=not given["quiet"])
+
+
+COMMANDS = (ingest, remine, mine, index, relink)

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import minerai
-from minerai.api.models import Device
 from minerai.cli import options, render
+from minerai.records import Device
 from minerai.relations import TASKS
 
 DeviceOption = Annotated[Device | None, Option(help="[default: cuda if there is one]")]
@@ -104,3 +104,7 @@ def build(
     )
     if report.unmatched:
         render.note(f"Left out {report.unmatched:,} entries that name a concept which no input defines.")
+
+
+COMMANDS = (train, evaluate)
+GROUPS = {"vocab": ("Build lexicons for linking.", [build])}

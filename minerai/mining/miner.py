@@ -12,7 +12,7 @@ from minerai.mining.findings import Findings, FoundMention, FoundStatement
 from minerai.models.bundle import Bundle
 from minerai.models.predictor import Predictor
 from minerai.models.runtime import load_runtime
-from minerai.records import Candidate, Precision, Section
+from minerai.records import Candidate, Device, Precision, Section
 from minerai.text.assertion import assess
 from minerai.text.titles import find_titles
 
@@ -32,11 +32,16 @@ class Miner:
     """Loads the models and the lexicon when they are first needed."""
 
     def __init__(
-        self, bundle: Bundle, lexicon: Path | None = None, precision: Precision = "int8", threads: int = 0
+        self,
+        bundle: Bundle,
+        lexicon: Path | None = None,
+        precision: Precision = "int8",
+        threads: int = 0,
+        device: Device = "cpu",
     ) -> None:
         self.bundle = bundle
         self.lexicon = lexicon or bundle.lexicon
-        self._precision, self._threads = precision, threads
+        self._precision, self._threads, self._device = precision, threads, device
 
     @cached_property
     def predictor(self) -> Predictor:

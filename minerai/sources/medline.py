@@ -6,8 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from itertools import chain
-from pathlib import Path
+from pathlib import PurePath
 
+from minerai.places import Place
 from minerai.records import Citation, Deletion, Reject
 from minerai.sources.formats import describe, is_tagged, is_xml
 from minerai.sources.pubmed_xml import read_xml
@@ -20,13 +21,13 @@ READER_VERSION = 1
 _NLM_NAME = re.compile(r"(?:pubmed|medline)([0-9]{2})n([0-9]{4})(?![0-9])", re.IGNORECASE)
 
 
-def release_rank(path: str | Path) -> int:
+def release_rank(path: "str | Place") -> int:
     """NLM's year and file number as one ordered integer: 261334 for pubmed26n1334.xml.gz, else 0."""
-    name = _NLM_NAME.search(Path(path).name)
+    name = _NLM_NAME.search(PurePath(str(path)).name)
     return int(name[1] + name[2]) if name else 0
 
 
-def read_medline(path: Path) -> Iterator[Citation | Deletion | Reject]:
+def read_medline(path: Place) -> Iterator[Citation | Deletion | Reject]:
     """The file's records in order, then its deletions. Bad input gives a Reject, never an exception."""
     newest: date | None = None
     deletions = []
@@ -41,7 +42,7 @@ def read_medline(path: Path) -> Iterator[Citation | Deletion | Reject]:
         yield replace(deletion, revised=newest)
 
 
-def _read(path: Path) -> Iterator[Citation | Deletion | Reject]:
+def _read(path: Place) -> Iterator[Citation | Deletion | Reject]:
     try:
         with closing(stream_text(path)) as chunks:
             head = take_head(chunks)

@@ -3,9 +3,10 @@
 import gzip
 import zlib
 from collections.abc import Generator, Iterator
-from pathlib import Path
 
 import webencodings
+
+from minerai.places import Place, open_stream
 
 DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, UnicodeDecodeError)
 """What a stream raises when the fault is in the file's bytes, and not in the disk."""
@@ -14,9 +15,9 @@ _CHUNK_BYTES = 1 << 16
 _HEAD_CHARACTERS = 4096
 
 
-def stream_text(path: Path) -> Generator[str]:
+def stream_text(path: Place) -> Generator[str]:
     """The text of a plain or gzipped file. Bytes that are not text become lone surrogates."""
-    with path.open("rb") as raw:
+    with open_stream(path) as raw:
         stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
         # `read` would throw away what it had unpacked when it meets a cut.
         chunks = iter(lambda: stream.read1(_CHUNK_BYTES), b"")

@@ -1,47 +1,106 @@
-"""A store's folder: its format version, its lexicon, and the lock that admits one writer."""
+"""A store's folder: its format version, its lexicon, and the locks that admit one writer."""
 
 import json
-import shutil
+import logging
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from minerai.errors import MineraiError, UsageError
-from minerai.records import STORE_MARKER, user_path
+from minerai.places import Place, copy_to, make_folder, remove_folder, to_place, write_whole
+from minerai.records import STORE_MARKER
+from minerai.store.locks import Lock, lock_at
 
 STORE_FORMAT = 1
-_LOCK = "minerai-store.lock"
-_STAGING = "minerai-staging"
+_OWN = "minerai-"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class StoreFolder:
-    path: Path
+    path: Place
 
     @classmethod
     def at(cls, location: str | Path) -> "StoreFolder":
-        if ":/" in str(location)[2:]:
-            raise UsageError(f"{location}: a store is a local folder, not a URL.")
-        return cls(user_path(location).absolute())
+        return cls(to_place(location))
 
     @property
-    def index(self) -> Path:
-        return self.path / "index.sqlite"
+    def id(self) -> str:
+        """Tells this store from others, wherever it is moved. A copy shares it."""
+        return str(self._marker().get("id", ""))
 
     @property
-    def lexicon(self) -> Path:
+    def lexicon(self) -> Place:
         """Present only if the store was given a lexicon of its own."""
         return self.path / "lexicon.parquet"
 
     @property
-    def staging(self) -> Path:
-        """Files that no table refers to yet."""
-        return self.path / _STAGING
+    def staging(self) -> Place:
+        """Files that no table refers to yet. Each writer starts by emptying it."""
+        return self.path / f"{_OWN}staging"
+
+    def exists(self) -> bool:
+        return (self.path / STORE_MARKER).exists()
 
     def check(self) -> None:
+        self._marker()
+
+    def create(self) -> None:
+        """Make the store unless it is there."""
+        if not self.exists():
+            self._refuse_foreign_folder()
+            make_folder(self.path)
+        elif self.id:
+            return
+        with self.lock("marker").held():
+            if not (self.exists() and self.id):
+                marker = {"format": STORE_FORMAT, "id": uuid.uuid4().hex}
+                write_whole(self.path / STORE_MARKER, f"{json.dumps(marker)}\n".encode())
+
+    def lock(self, name: str) -> Lock:
+        return lock_at(self.path / f"{_OWN}{name}.lock")
+
+    @contextmanager
+    def writing(self) -> Iterator[Lock]:
+        """Make the store if need be, and be its writer. One in the background makes way."""
+        self.create()
+        with self.lock("store").held(f"Another process is writing to {self.path}. Try again when it ends."):
+            if self.lock("remine").is_taken():
+                _log.warning("Waiting for `minerai remine` to make way.")
+            with self._changing_tables() as lock:
+                yield lock
+
+    def writing_in_background(self) -> AbstractContextManager[Lock]:
+        """Wait until no one else writes. The caller must leave soon after `is_wanted`."""
+        with self.lock("store").held():
+            return self._changing_tables()
+
+    def is_wanted(self) -> bool:
+        return self.lock("store").is_taken()
+
+    def keep_lexicon(self, lexicon: Path | None) -> None:
+        """Link with a copy of this lexicon from now on or, given None, with the bundle's."""
+        if lexicon is None:
+            self.lexicon.unlink(missing_ok=True)
+        else:
+            copy_to(lexicon, self.lexicon)
+
+    @contextmanager
+    def _changing_tables(self) -> Iterator[Lock]:
+        with self.lock("tables").held() as lock:
+            remove_folder(self.staging)
+            make_folder(self.staging)
+            yield lock
+            remove_folder(self.staging)
+
+    def _marker(self) -> dict[str, Any]:
         try:
-            version = int(json.loads((self.path / STORE_MARKER).read_bytes())["format"])
+            marker: dict[str, Any] = json.loads((self.path / STORE_MARKER).read_bytes())
+            version = int(marker["format"])
         except (FileNotFoundError, NotADirectoryError):
             raise MineraiError(
                 f"No store at {self.path}. Make one with `minerai ingest`, or name yours with --store."
@@ -50,41 +109,14 @@ class StoreFolder:
             raise MineraiError(f"{self.path / STORE_MARKER} is damaged: {error}") from error
         if version > STORE_FORMAT:
             raise MineraiError(f"{self.path} was written by a newer minerai (format {version}). Upgrade.")
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Make the store if need be, and hold its lock. The system frees the lock of a writer that dies."""
-        from filelock import FileLock, Timeout
-
-        self._refuse_foreign_folder()
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.path / _LOCK).acquire(blocking=False)
-        except Timeout:
-            raise MineraiError(
-                f"Another process is writing to {self.path}. Try again when it ends."
-            ) from None
-        with held:
-            shutil.rmtree(self.staging, ignore_errors=True)
-            self.staging.mkdir(exist_ok=True)
-            if not (self.path / STORE_MARKER).exists():
-                (self.staging / STORE_MARKER).write_text(json.dumps({"format": STORE_FORMAT}) + "\n", "utf-8")
-                (self.staging / STORE_MARKER).replace(self.path / STORE_MARKER)
-            self.check()
-            yield
-
-    def keep_lexicon(self, lexicon: Path | None) -> None:
-        """Link with a copy of this lexicon from now on or, given None, with the bundle's."""
-        if lexicon is None:
-            self.lexicon.unlink(missing_ok=True)
-        else:
-            Path(shutil.copyfile(lexicon, self.staging / self.lexicon.name)).replace(self.lexicon)
+        return marker
 
     def _refuse_foreign_folder(self) -> None:
         if self.path.is_file():
             raise UsageError(f"{self.path} is a file. A store is a folder: name another with --store.")
         names = {child.name for child in self.path.glob("[!.]*")}
-        if STORE_MARKER not in names and names - {_LOCK, _STAGING, "lost+found"}:
+        own = {name for name in names if name.startswith(_OWN) and name.endswith(".lock")}
+        if STORE_MARKER not in names and names - own - {self.staging.name, "lost+found"}:
             raise UsageError(
                 f"{self.path} holds other files and is not a store. Name a new folder with --store."
             )

@@ -28,7 +28,9 @@ class Ledger:
         self.by_key: dict[str, FileEntry] = {}
         self.add(
             FileEntry(row["path"], row["key"], tuple((one["place"], one["cause"]) for one in row["rejects"]))
-            for row in sorted(files.scan(files.schema.names).to_pylist(), key=lambda row: row["run"])
+            for row in sorted(
+                files.snapshot().scan(files.schema.names).to_pylist(), key=lambda row: row["run"]
+            )
         )
 
     def add(self, entries: Iterable[FileEntry]) -> None:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from minerai.errors import MineraiError
+from minerai.places import Place, to_place
 
 _ROW_GROUP = 256
 
@@ -20,8 +21,9 @@ Row = dict[str, Any]
 
 
 class Part(NamedTuple):
-    path: Path
+    path: Place
     rows: int
+    size: int
 
 
 class Location(NamedTuple):
@@ -30,7 +32,7 @@ class Location(NamedTuple):
 
 
 @contextmanager
-def reporting_damage(path: str | Path, *kinds: type[Exception]) -> Iterator[None]:
+def reporting_damage(path: "str | Place", *kinds: type[Exception]) -> Iterator[None]:
     try:
         yield
     except kinds as error:
@@ -40,11 +42,15 @@ def reporting_damage(path: str | Path, *kinds: type[Exception]) -> Iterator[None
 
 @contextmanager
 def open_part(path: str) -> Iterator[pq.ParquetFile]:
-    with reporting_damage(path, pa.ArrowInvalid, OSError), pq.ParquetFile(path) as file:
-        yield file
+    remote = not isinstance(place := to_place(path), Path)
+    with (
+        reporting_damage(path, pa.ArrowInvalid, FileNotFoundError if remote else OSError),
+        place.open("rb") if remote else pa.OSFile(path) as stream,
+    ):
+        yield pq.ParquetFile(stream, pre_buffer=remote)
 
 
-def write_part(folder: Path, schema: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> Part:
+def write_part(folder: Place, schema: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> Part:
     path, count, rows = folder / f"{uuid.uuid4()}.parquet", 0, iter(rows)
     with path.open("wb") as file:
         with pq.ParquetWriter(file, schema, compression="zstd", write_statistics=["run"]) as writer:
@@ -52,9 +58,10 @@ def write_part(folder: Path, schema: pa.Schema, rows: Iterable[Mapping[str, Any]
                 writer.write_table(pa.Table.from_pylist(group, schema))
                 count += len(group)
         # A commit must never point at bytes that a power cut could still lose.
-        file.flush()
-        os.fsync(file.fileno())
-    return Part(path, count)
+        if isinstance(path, Path):
+            file.flush()
+            os.fsync(file.fileno())
+        return Part(path, count, file.tell())
 
 
 def read_rows(locations: Sequence[Location], schema: pa.Schema) -> list[Row]:

@@ -48,6 +48,10 @@ DOCUMENTS = pa.schema(
     }
 )
 
+DOCUMENT_TEXTS = pa.schema(
+    DOCUMENTS.field(name) for name in ("source", "text_hash", "sections", "candidates")
+)
+
 RESULTS = pa.schema(
     {
         "run": pa.int64(),

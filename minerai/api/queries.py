@@ -1,0 +1,109 @@
+"""Reading a knowledge graph."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from minerai.graph.address import IndexAddress
+from minerai.graph.index import Index, Records
+from minerai.graph.query import Question, answer
+from minerai.places import reporting_s3_faults
+from minerai.records import EntityType, Source, check_choice
+from minerai.results import Answer, Document, Edge, Mention, Statement, Status
+from minerai.settings import Settings
+from minerai.store.folder import StoreFolder
+
+
+class GraphReader:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._folder = StoreFolder.at(settings.store)
+
+    def query(
+        self,
+        entity: str | None = None,
+        *,
+        subject: str | None = None,
+        predicate: str | Sequence[str] | None = None,
+        object: str | None = None,
+        entity_type: EntityType | None = None,
+        years: tuple[int | None, int | None] = (None, None),
+        source: Source | None = None,
+        min_score: float = 0,
+        min_support: int = 1,
+        limit: int | None = 20,
+        evidence: int = 3,
+    ) -> Answer:
+        """Edges, best supported first, each with up to `evidence` sentences.
+
+        `entity` (at either end), `subject` and `object` are names, synonyms or ids. `years` is inclusive.
+        """
+        question = Question(
+            entity,
+            subject,
+            predicate,
+            object,
+            entity_type,
+            years,
+            source,
+            min_score,
+            min_support,
+            limit,
+            evidence,
+        )
+        with self._reading() as index:
+            return answer(index, question)
+
+    def status(self) -> Status:
+        from minerai.store.ledger import Ledger
+        from minerai.store.tables import Tables
+
+        with self._reading() as index:
+            tables = Tables(self._folder)
+            rejects = Ledger(tables.files).rejects(index.refusals())
+            return Status(
+                documents=index.count("documents"),
+                mentions=index.count("mentions"),
+                statements=index.count("statements"),
+                edges=index.count("edges"),
+                rejected=len(rejects),
+                rejects=rejects,
+                up_to_date=index.versions() == tables.versions and index.all_mined(),
+            )
+
+    def export(self, what: Records, source: Source | None = None) -> Iterator[str]:
+        """The current records as lines of JSON, in a stable order."""
+        check_choice("kind of record", what, Records)
+        check_choice("source", source, Source)
+        with self._reading() as index:
+            yield from index.scan(what, source)
+
+    def documents(self, source: Source | None = None) -> Iterator[Document]:
+        return map(Document.model_validate_json, self.export("documents", source))
+
+    def mentions(self, source: Source | None = None) -> Iterator[Mention]:
+        return map(Mention.model_validate_json, self.export("mentions", source))
+
+    def statements(self, source: Source | None = None) -> Iterator[Statement]:
+        return map(Statement.model_validate_json, self.export("statements", source))
+
+    def edges(self, source: Source | None = None) -> Iterator[Edge]:
+        return map(Edge.model_validate_json, self.export("edges", source))
+
+    @contextmanager
+    def _reading(self) -> Iterator[Index]:
+        with reporting_s3_faults():
+            self._folder.check()
+            with self._index_address().open() as index:
+                yield index
+
+    def _index_address(self) -> IndexAddress:
+        return IndexAddress(Path(str(self._folder.path), "index.sqlite"))
+
+    def _adopt_index(self, *, rebuild: bool = False) -> IndexAddress:
+        """For a writer, before any other work: fail unless the index can be used, and remember it."""
+        address = self._index_address()
+        if not rebuild:
+            with address.open(write=True):
+                pass
+        return address

@@ -1,0 +1,131 @@
+"""Joining a Ray cluster, or starting a private one that contacts nothing outside this machine."""
+
+import logging
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from minerai.errors import MineraiError, UsageError, needs_extra
+from minerai.patience import Patience, require_server
+
+_PRIVATE_ENVIRONMENT = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Despite its name, this keeps Ray on loopback on Linux too.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
+_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+_OBJECT_STORE_BYTES = 500_000_000
+# The path of a Unix socket may have 107 bytes, of which Ray's own names take about 75.
+_MAX_TEMPORARY_PATH = 20
+_WAY_OUT = "Start it, or leave out --ray-address and RAY_ADDRESS to run Ray on this machine"
+
+
+@dataclass(frozen=True)
+class RayCluster:
+    private: bool
+    wait_limit: float
+
+    def total(self, resource: str) -> float:
+        """Of "CPU" or "GPU", on the nodes that are up."""
+        import ray
+
+        return float(ray.cluster_resources().get(resource, 0))
+
+    def await_room(self, cpus: float, gpus: float, way_out: str, count: int = 1) -> None:
+        """Return once `count` workers of this size fit. Asking is also what makes an autoscaler add nodes."""
+        import ray
+        from ray.util import placement_group, remove_placement_group
+
+        kind, each = ("GPU", gpus) if gpus else ("CPU", cpus)
+        wanted = f"{count * each:g} free {kind}{'s' * (count * each > 1)}"
+        if self.private and count * each > self.total(kind):
+            raise MineraiError(f"This needs {wanted}, and this machine has {self.total(kind):g}. {way_out}.")
+        patience = Patience(f"{wanted} in the Ray cluster", way_out, self.wait_limit, quiet_seconds=3)
+        room = placement_group([{"CPU": cpus, "GPU": gpus}] * count)
+        try:
+            while not room.wait(1):
+                patience.wait()
+        finally:
+            if ray.is_initialized():
+                remove_placement_group(room)
+
+
+@contextmanager
+def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[RayCluster]:
+    """Use the Ray that this process has joined, or the one at `address` or RAY_ADDRESS, or a private one.
+
+    `cpus` is how many logical CPUs a private one has. Ray must not be imported before this is entered.
+    """
+    address = address or os.environ.get("RAY_ADDRESS")
+    joined = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    private = not joined and address in (None, "", "local")
+    with ExitStack() as stack:
+        if private:
+            stack.enter_context(patch.dict(os.environ, _PRIVATE_ENVIRONMENT))
+        with needs_extra("ray"):
+            import ray
+
+        if private:
+            _start_private(ray, cpus, stack)
+        elif not joined:
+            _join(ray, str(address))
+            stack.callback(ray.shutdown)
+        yield RayCluster(private, wait_limit)
+
+
+def _join(ray: Any, address: str) -> None:
+    if "://" in address:
+        raise UsageError(
+            f"{address}: Ray Data and Ray Train need the head's own address, such as head:6379. "
+            "From outside the cluster, use `ray job submit`."
+        )
+    if address != "auto":
+        require_server("Ray cluster", address, 6379, _WAY_OUT)
+    try:
+        ray.init(address, **_QUIET)
+    except Exception as error:
+        ray.shutdown()
+        raise MineraiError(f"Cannot join Ray at {address}: {' '.join(str(error).split())}") from error
+
+
+def _start_private(ray: Any, cpus: int, stack: ExitStack) -> None:
+    parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= _MAX_TEMPORARY_PATH else "/tmp"
+    scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True))
+    # Ray read this variable when it was imported, which the user's program may have done already.
+    stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+    # A token for this cluster alone keeps the machine's other users out. Ray holds on to the last it read.
+    stack.enter_context(patch.dict(os.environ, RAY_AUTH_TOKEN=secrets.token_hex(32)))
+    tokens = ray._raylet.AuthenticationTokenLoader.instance()
+    tokens.reset_cache()
+    stack.callback(tokens.reset_cache)
+    stack.callback(ray.shutdown)
+    with patch.dict(os.environ, HOME=str(_home_with_bootstrap_file(Path(scratch, "home")))):
+        ray.init(
+            "local",
+            num_cpus=cpus,
+            include_dashboard=False,
+            # Otherwise Ray asks Google's metadata server about TPUs.
+            resources={"TPU": 0},
+            object_store_memory=_OBJECT_STORE_BYTES,
+            _temp_dir=scratch,
+            **_QUIET,
+        )
+
+
+def _home_with_bootstrap_file(home: Path) -> Path:
+    """Without this file, Ray asks three clouds' metadata servers where it runs, even with statistics off."""
+    home.mkdir()
+    (bootstrap := home / "ray_bootstrap_config.yaml").write_text("{}")
+    # Workers still need the user's credentials, caches and packages.
+    for entry in Path.home().glob("*"):
+        if entry.name != bootstrap.name:
+            (home / entry.name).symlink_to(entry)
+    return home
