@@ -2,6 +2,7 @@
 
 from minerai.api.graph import Graph
 from minerai.api.models import build_lexicon, cross_validate, evaluate, plot_precision_recall, train
+from minerai.api.promotion import model_history, promote, rollback
 from minerai.api.text import mine
 from minerai.errors import MineraiError, UsageError
 from minerai.records import Reject
@@ -18,7 +19,9 @@ from minerai.results import (
     Statement,
     Status,
 )
+from minerai.store.models import ModelHistory
 from minerai.training.metrics import Evaluation, TrainingReport
+from minerai.training.verdict import Verdict
 
 __all__ = [
     "Annotation",
@@ -31,6 +34,7 @@ __all__ = [
     "IngestReport",
     "Mention",
     "MineraiError",
+    "ModelHistory",
     "Node",
     "Reject",
     "RemineReport",
@@ -38,10 +42,14 @@ __all__ = [
     "Status",
     "TrainingReport",
     "UsageError",
+    "Verdict",
     "build_lexicon",
     "cross_validate",
     "evaluate",
     "mine",
+    "model_history",
     "plot_precision_recall",
+    "promote",
+    "rollback",
     "train",
 ]

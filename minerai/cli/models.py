@@ -1,12 +1,13 @@
 """Commands that make and score models and lexicons."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import minerai
-from minerai.cli import options, render
+from minerai.cli import options, promotion, render
 from minerai.records import Device
 from minerai.relations import TASKS
 
@@ -14,21 +15,56 @@ DeviceOption = Annotated[Device | None, Option(help="[default: cuda if there is 
 
 
 def train(
+    context: Context,
     recipe: Annotated[Path, Argument(help="A TOML recipe, such as jobs/default.toml.")],
-    corpora: Annotated[Path, Option(metavar="DIR", help="The folder that the recipe's paths start from.")],
-    out: Annotated[Path, Option(metavar="BUNDLE", help="The bundle's folder. Checkpoints go beside it.")],
+    corpora: promotion.Corpora,
+    out: Annotated[Path, Option(metavar="BUNDLE", help="The bundle's folder.")],
     device: DeviceOption = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Share the work under Ray Train. Read from the command line only.")
+    ] = None,
+    checkpoints: Annotated[
+        str | None,
+        Option(metavar="DIR", help="A folder or s3:// URL that all workers see.  [default: beside --out]"),
+    ] = None,
+    ray_address: options.RayAddress = None,
+    cluster_wait: options.ClusterWait = None,
     quiet: options.Quiet = False,
-    store: options.UnusedStore = None,
+    store: Annotated[
+        str | None, Option(metavar="DIR", help='The store whose bundle `start = "current"` means.')
+    ] = None,
 ) -> None:
     """Train a bundle. Stop it at any time; the same command goes on from the last checkpoint."""
-    report = minerai.train(recipe, corpora, out, device=device, progress=not quiet)
+    report = minerai.train(
+        recipe,
+        corpora,
+        out,
+        device=device,
+        # Standing values of these two are meant for mining, and must not turn training into a Ray job.
+        workers=workers if _typed(context, "workers") else None,
+        ray_address=ray_address if _typed(context, "ray_address") else None,
+        checkpoints=checkpoints,
+        cluster_wait=cluster_wait,
+        store=store,
+        progress=not quiet,
+    )
+    if len({worker.weights for worker in report.workers}) > 1:
+        render.note(
+            "The workers' weights drifted apart, as they may on unlike machines. The first's were kept."
+        )
     for name, count in report.dropped.items():
         if count:
             render.note(f"{name}: left out {count:,} documents that are also in a test or dev split.")
     for path, evaluation in report.scores:
         print(f"{evaluation.task}{', end to end,' * evaluation.end_to_end} on {path}: F1 {evaluation.f1:.1f}")
     render.note(f"Wrote {report.bundle}. Its checkpoints in {report.checkpoints} may be deleted.")
+    promote = ["promote", str(out), "--corpora", str(corpora), *(["--store", store] if store else [])]
+    render.note(f"To mine with it if it is no worse: minerai models {shlex.join(promote)}")
+
+
+def _typed(context: Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def evaluate(
@@ -47,14 +83,12 @@ def evaluate(
         int | None, Option(help="Cross-validate --recipe by document, instead of scoring a bundle.")
     ] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE", help="What to train for each fold.")] = None,
-    corpora: Annotated[
-        Path, Option(metavar="DIR", help="The folder that the recipe's paths start from.")
-    ] = Path(),
+    corpora: promotion.Corpora = Path(),
     device: DeviceOption = None,
     models: options.Models = None,
     lexicon: options.Lexicon = None,
     precision: options.PrecisionOption = None,
-    store: options.UnusedStore = None,
+    store: options.ModelsStore = None,
 ) -> None:
     """Score a bundle on an annotated corpus, from 0 to 100."""
     if folds is not None and recipe:
@@ -66,6 +100,7 @@ def evaluate(
             corpora=corpora,
             end_to_end=end_to_end,
             device=device,
+            store=store,
             progress=True,
         )
     elif folds is not None or recipe:
@@ -74,7 +109,13 @@ def evaluate(
         )
     else:
         evaluation = minerai.evaluate(
-            task, *paths, end_to_end=end_to_end, models=models, lexicon=lexicon, precision=precision
+            task,
+            *paths,
+            end_to_end=end_to_end,
+            models=models,
+            lexicon=lexicon,
+            precision=precision,
+            store=store,
         )
     if evaluation.seen_in_training:
         render.note(
@@ -107,4 +148,7 @@ def build(
 
 
 COMMANDS = (train, evaluate)
-GROUPS = {"vocab": ("Build lexicons for linking.", [build])}
+GROUPS = {
+    "vocab": ("Build lexicons for linking.", [build]),
+    "models": ("Choose the bundle that a store mines with.", promotion.COMMANDS),
+}

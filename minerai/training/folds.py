@@ -12,6 +12,7 @@ from minerai.training.fitting import fit, torch_predictor
 from minerai.training.metrics import Evaluation, Outcomes
 from minerai.training.overlap import OverlapGuard, SeenSentences
 from minerai.training.recipe import ENTITIES, Corpus, Recipe
+from minerai.training.runners import Runner
 from minerai.training.scoring import relation_outcomes
 from minerai.training.splits import cut_splits, read_corpora
 
@@ -34,10 +35,9 @@ def cross_validate(
     count: int,
     recipe: Recipe,
     corpora: Path,
+    run: Runner,
     *,
     end_to_end: bool,
-    device: str | None,
-    progress: bool,
 ) -> Evaluation:
     """The folds' predictions, pooled. The recipe's own corpora are trained on too, less these documents."""
     check_annotated(documents, task)
@@ -61,6 +61,6 @@ def cross_validate(
     for fold in make_folds(documents, count, recipe.seed):
         splits = cut_splits(others | {_FOLDS: documents}, fold, recipe.dev_share)
         with TemporaryDirectory() as work:
-            network = fit(recipe, splits, corpora, Path(work), device=device, progress=progress)
+            network, _ = fit(recipe, splits, corpora, Path(work), run)
         outcomes += relation_outcomes(torch_predictor(network), fold, task, end_to_end=end_to_end)
     return summarise_relations(task, task, outcomes, end_to_end=end_to_end)

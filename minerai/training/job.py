@@ -1,6 +1,7 @@
 """`minerai train`: a recipe in, a whole bundle out."""
 
 import shutil
+from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from minerai.linking.lexicon import Lexicon
 from minerai.mining.miner import Miner
 from minerai.models.bundle import LEXICON, MANIFEST, MODEL_CARD, Bundle
 from minerai.models.saving import save_network
+from minerai.places import Place
 from minerai.training.alignment import sentence_texts
 from minerai.training.card import model_card
 from minerai.training.corpora import read_corpus
@@ -20,13 +22,21 @@ from minerai.training.evaluation import evaluate_bundle
 from minerai.training.fitting import fit
 from minerai.training.metrics import TrainingReport
 from minerai.training.overlap import SeenSentences
-from minerai.training.recipe import Recipe
+from minerai.training.recipe import Recipe, record_corpora
+from minerai.training.runners import Runner
 from minerai.training.splits import Splits, cut_splits, read_corpora
 
 
 def train_bundle(
-    recipe: Recipe, corpora: Path, out: Path, *, device: str | None, progress: bool
+    recipe: Recipe,
+    corpora: Path,
+    out: Path,
+    checkpoints: "Place | None",
+    runner: AbstractContextManager[Runner],
+    *,
+    progress: bool,
 ) -> TrainingReport:
+    """`runner` is entered only for the training itself, once the recipe and its corpora have been read."""
     out = out.resolve()
     if out.exists() and not (out / MANIFEST).exists() and (out.is_file() or any(out.iterdir())):
         raise UsageError(f"{out} exists and is not a bundle. Name another folder with --out.")
@@ -34,17 +44,20 @@ def train_bundle(
     if earlier.folder.resolve() == out:
         raise UsageError(f"{out} is the bundle that training starts from. Name another folder with --out.")
     splits = cut_splits(*read_corpora(recipe, corpora), recipe.dev_share)
-    work = out.with_name(f"{out.name}.checkpoints") / run_id(recipe, splits, earlier)
-    network = fit(recipe, splits, corpora, work, device=device, progress=progress)
+    work = (checkpoints or out.with_name(f"{out.name}.checkpoints")) / run_id(recipe, splits, earlier)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with runner as run:
+        network, summary = fit(recipe, splits, corpora, work, run)
 
     # Built aside and moved into place, so that `out` is never half a bundle.
-    with TemporaryDirectory(dir=work) as scratch:
+    with TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         folder = Path(scratch, "bundle")
         save_network(network, folder)
         shutil.copyfile(earlier.lexicon, folder / LEXICON)
         seen = SeenSentences(earlier.folder if recipe.start else None)
         seen.add(chain.from_iterable(splits.train.values()))
         seen.save(folder)
+        record_corpora(recipe, folder)
         miner = Miner(Bundle.open(folder))
         scores = [
             (
@@ -64,7 +77,9 @@ def train_bundle(
                     (shutil.copytree if other.is_dir() else shutil.copy2)(other, folder / other.name)
             out.rename(Path(scratch, "replaced"))
         folder.rename(out)
-    return TrainingReport(bundle=out, checkpoints=work, dropped=splits.dropped, scores=scores)
+    return TrainingReport(
+        **dict(summary), bundle=out, checkpoints=str(work), dropped=splits.dropped, scores=scores
+    )
 
 
 def run_id(recipe: Recipe, splits: Splits, earlier: Bundle) -> str:

@@ -11,7 +11,9 @@ from pydantic import BaseModel
 from minerai.relations import NO_RELATION
 
 # F1 is nearly flat in the threshold, and on a few hundred dev relations one point is chance.
-_NOISE = 1.0
+NOISE = 1.0
+MIN_DEV_ITEMS = 30
+"""With fewer gold relations or mentions than this, a dev set decides nothing."""
 
 Item = tuple[Hashable, str]
 """A thing, such as a pair or a span, and a label for it."""
@@ -46,9 +48,23 @@ class Evaluation(BaseModel):
     """Threshold, precision and recall."""
 
 
-class TrainingReport(BaseModel):
+class WorkerSummary(BaseModel):
+    batches: int
+    """That it trained on since it last started."""
+    weights: str
+    """A checksum of the weights that it ended with."""
+
+
+class RunSummary(BaseModel):
+    loss: float
+    """The mean over the last tenth of the batches."""
+    workers: list[WorkerSummary]
+
+
+class TrainingReport(RunSummary):
     bundle: Path
-    checkpoints: Path
+    checkpoints: str
+    """A folder, or an s3:// URL."""
     dropped: dict[str, int]
     """By corpus, the documents that the overlap guard kept out of training."""
     scores: list[tuple[str, Evaluation]]
@@ -115,7 +131,7 @@ def best_threshold(outcomes: Outcomes, choices: Sequence[float]) -> float:
     """The choice nearest to a half whose F1 is within noise of the best."""
     f1 = {choice: score(outcomes.gold, outcomes.above(choice)).f1 for choice in choices}
     return min(
-        (choice for choice in choices if f1[choice] >= max(f1.values()) - _NOISE),
+        (choice for choice in choices if f1[choice] >= max(f1.values()) - NOISE),
         key=lambda choice: abs(choice - 0.5),
     )
 

@@ -68,6 +68,10 @@ class SeenSentences:
         """The documents of which most was seen."""
         return sum(2 * len(own & self._checksums) > len(own) for own in map(_checksums, documents))
 
+    def unseen(self, documents: Iterable[GoldDocument]) -> list[GoldDocument]:
+        """The documents of which no sentence was seen."""
+        return [document for document in documents if self._checksums.isdisjoint(_checksums(document))]
+
     def save(self, bundle: Path) -> None:
         np.save(bundle / self._FILE, np.array(sorted(self._checksums), np.uint32))
 

@@ -10,6 +10,7 @@ from minerai.errors import UsageError, describe_invalid
 from minerai.models.manifest import AdMtlSettings, Strict
 
 ENTITIES, LINKING = "entities", "linking"
+_CORPORA_RECORD = "corpora.json"
 
 Variant = Literal["ad-mtl", "baseline-1", "baseline-2", "baseline-3", "no-attention", "no-adversary"]
 _VARIANTS: dict[Variant, dict[str, Any]] = {
@@ -53,7 +54,7 @@ class Recipe(Strict):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A Hugging Face name or folder. Unused if `start` is given."""
     start: str | None = None
-    """A bundle to continue from; "default" is the shipped one."""
+    """A bundle to continue from. "default" is the shipped one, and "current" the store's."""
     vocabulary: Vocabulary | None = None
     freeze_encoder: bool = False
     variant: Variant = "ad-mtl"
@@ -106,3 +107,18 @@ def load_recipe(path: Path) -> Recipe:
     if recipe.start and recipe.vocabulary:
         raise UsageError(f"{path}: a bundle keeps its vocabulary. Remove either `start` or [vocabulary].")
     return recipe
+
+
+def record_corpora(recipe: Recipe, bundle: Path) -> None:
+    """Keep in a bundle as much of its recipe as finds its dev sets again."""
+    record = recipe.model_dump_json(include={"corpora", "tests", "dev_share"}, indent=2)
+    (bundle / _CORPORA_RECORD).write_text(record + "\n", "utf-8")
+
+
+def recorded_corpora(bundle: Path) -> Recipe:
+    try:
+        return Recipe.model_validate_json((bundle / _CORPORA_RECORD).read_bytes())
+    except FileNotFoundError:
+        raise UsageError(f"{bundle} does not record its corpora. Name its recipe with --recipe.") from None
+    except ValidationError as error:
+        raise UsageError(f"{bundle / _CORPORA_RECORD} is damaged: {describe_invalid(error)}") from error

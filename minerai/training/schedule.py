@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minerai.errors import UsageError
 from minerai.models.pieces import Ints
 from minerai.training.examples import UNKNOWN_TAG, Examples
 from minerai.training.recipe import Recipe
@@ -34,6 +35,8 @@ def plan_batches(recipe: Recipe, corpora: Mapping[str, Examples]) -> list[Batch]
             for sentences in _by_length(np.concatenate(parts), lengths, recipe.batch_pieces, random)
         ]
         timed += [((index + random.random()) / len(batches), batch) for index, batch in enumerate(batches)]
+    if not timed:
+        raise UsageError("The recipe leaves nothing to train on. Check its corpora, tasks and epochs.")
     return [batch for _, batch in sorted(timed, key=lambda entry: entry[0])]
 
 

@@ -1,69 +1,27 @@
-"""Whole runs, on a tiny encoder and an invented corpus in which the verb decides the relation."""
+"""Whole runs, on a tiny encoder."""
 
 import gzip
 import json
-from itertools import product
+import sys
 
 import pytest
 import torch
 from builders import ROOT
-from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel, BertTokenizer
+from training.tiny import CORPUS, NAMES, PAIRED, PLACES, make_encoder_and_corpus, recipe
+from transformers import AutoModel, AutoTokenizer
+from typer.testing import CliRunner
 
 import minerai
+from minerai.cli import app
 from minerai.models.bundle import Bundle
 from minerai.training.recipe import load_recipe
 from minerai.training.trainer import Trainer
 from minerai.training.vocabulary import adapt_vocabulary
 
-NAMES, VERBS = ["alpha", "beta", "gamma", "delta", "kappa", "sigma"], ["binds", "ignores"]
-PLACES = {"train": ["liver", "brain", "heart"], "test": ["kidney"]}
-RECIPE = """
-encoder = "{folder}/encoder"
-encoder_rate = 3e-3
-head_rate = 5e-3
-embedding_rate = 5e-3
-batch_pieces = 200
-checkpoint_steps = 7
-discriminator_steps = 3
-dev_share = 0.1
-{extra}
-"""
-CORPUS = '[corpora.{name}]\ntrain = ["train"]\nepochs = {epochs}\n'
-
-
-def write_corpus(path, places):
-    documents = []
-    for first, verb, second, place in product(NAMES, VERBS, NAMES, places):
-        text = f"{first} {verb} {second} in the cells of the {place} ."
-        start = len(first) + len(verb) + 2
-        documents.append(
-            f'<document id="{text}"><sentence text="{text}"><entity id="a" charOffset="0-{len(first)}"/>'
-            f'<entity id="b" charOffset="{start}-{start + len(second)}"/>'
-            + '<interaction e1="a" e2="b"/>' * (verb == "binds")
-            + "</sentence></document>"
-        )
-    path.mkdir()
-    (path / "corpus.xml").write_text(f"<corpus>{''.join(documents)}</corpus>")
-
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("training")
-    for split, places in PLACES.items():
-        write_corpus(folder / split, places)
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", "in", "the", "cells", "of", "##s"]
-    words += [*NAMES, *VERBS, *PLACES["train"], *PLACES["test"]]
-    BertTokenizer(vocab={word: id_ for id_, word in enumerate(words)}).save_pretrained(folder / "encoder")
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder / "encoder")
-    return folder
-
-
-def recipe(folder, extra="", epochs=6, corpus=CORPUS):
-    path = folder / "recipe.toml"
-    path.write_text(RECIPE.format(folder=folder, extra=extra) + corpus.format(name="own", epochs=epochs))
-    return path
+    return make_encoder_and_corpus(tmp_path_factory.mktemp("training"))
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +43,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(folder, trained, tmp_path, mo
     path, update, steps = recipe(folder), Trainer._update, []
 
     def stopping(self, batch):
-        steps.append(self.step)
+        steps.append(self.done)
         if len(steps) == 17:
             raise KeyboardInterrupt
         return update(self, batch)
@@ -110,8 +68,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(folder, trained, tmp_path, mo
     ],
 )
 def test_each_variant_of_the_paper_trains_with_its_own_parts(folder, tmp_path, variant, parts):
-    paired = CORPUS + 'head = "one"\n' + CORPUS.replace("{name}", "other") + 'head = "two"\n'
-    path = recipe(folder, f'variant = "{variant}"\ntasks = ["one", "two"]', epochs=3, corpus=paired)
+    path = recipe(folder, f'variant = "{variant}"\ntasks = ["one", "two"]', epochs=3, corpus=PAIRED)
     bundle = Bundle.open(minerai.train(path, folder, tmp_path / "bundle").bundle)
     present = {part for name in bundle.weights() if name.startswith("admtl") for part in name.split(".")}
     assert present & {"shared", "private", "discriminator", "pool"} == parts
@@ -133,6 +90,20 @@ def test_an_encoder_may_not_change_under_heads_that_are_not_trained(folder, trai
     path = recipe(folder, f'start = "{trained.bundle}"\ntasks = ["ppi"]')
     with pytest.raises(minerai.UsageError, match="would change under entities"):
         minerai.train(path, folder, tmp_path / "bundle")
+
+
+def test_only_workers_on_the_command_line_make_a_ray_job(folder, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.setenv("MINERAI_WORKERS", "4")
+    path = recipe(folder, epochs=0.1)
+    command = ["train", str(path), "--corpora", str(folder), "--out", str(tmp_path / "bundle")]
+    assert "pip install '.[ray]'" in str(CliRunner().invoke(app, [*command, "--workers", "4"]).exception)
+    assert "only with --workers" in str(
+        CliRunner().invoke(app, [*command, "--ray-address", "auto"]).exception
+    )
+    monkeypatch.setenv("MINERAI_RAY_ADDRESS", "auto")
+    assert CliRunner().invoke(app, [*command, "--checkpoints", str(tmp_path / "kept")]).exit_code == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bundle", "kept"]
 
 
 def test_scoring_on_training_data_says_so(folder, trained):

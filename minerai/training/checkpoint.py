@@ -1,0 +1,24 @@
+"""A run's state, in one file that any number of workers can go on from."""
+
+import io
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from minerai.places import Place, write_whole
+
+
+class Checkpoint(NamedTuple):
+    losses: list[float]
+    """One for each batch that is done."""
+    network: dict[str, Tensor]
+    optimisers: list[dict[str, Any]]
+
+    @classmethod
+    def load(cls, file: Place) -> "Checkpoint":
+        return cls(**torch.load(io.BytesIO(file.read_bytes()), map_location="cpu", weights_only=True))
+
+    def save(self, file: Place) -> None:
+        torch.save(self._asdict(), buffer := io.BytesIO())
+        write_whole(file, buffer.getvalue())
