@@ -106,13 +106,17 @@ def local_copy(original: Place) -> Path:
 
 @contextmanager
 def reporting_s3_faults() -> Iterator[None]:
-    """What S3 refuses arrives as an OSError. These are the faults of not reaching it at all."""
     try:
         yield
+    except MineraiError:
+        raise
     except Exception as error:
-        botocore = sys.modules.get("botocore.exceptions")
-        if botocore and isinstance(error, botocore.BotoCoreError):
+        # s3fs turns a refusal into an OSError that says no more than "Forbidden".
+        botocore, cause = sys.modules.get("botocore.exceptions"), error.__cause__
+        if botocore and (
+            isinstance(error, botocore.BotoCoreError) or isinstance(cause, botocore.ClientError)
+        ):
             raise MineraiError(
-                f"Cannot use S3: {error}. Check that it is up, AWS_ENDPOINT_URL and the AWS credentials."
+                f"Cannot use S3: {error}. Check the bucket, AWS_ENDPOINT_URL and the AWS credentials."
             ) from error
         raise

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -21,7 +22,7 @@ _PRIVATE_ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
-_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _OBJECT_STORE_BYTES = 500_000_000
 # The path of a Unix socket may have 107 bytes, of which Ray's own names take about 75.
 _MAX_TEMPORARY_PATH = 20
@@ -34,7 +35,7 @@ class RayCluster:
     wait_limit: float
 
     def total(self, resource: str) -> float:
-        """Of "CPU" or "GPU", on the nodes that are up."""
+        """Of "CPU", "GPU" or "memory", on the nodes that are up."""
         import ray
 
         return float(ray.cluster_resources().get(resource, 0))
@@ -64,36 +65,49 @@ def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[R
 
     `cpus` is how many logical CPUs a private one has. Ray must not be imported before this is entered.
     """
-    address = address or os.environ.get("RAY_ADDRESS")
-    joined = "ray" in sys.modules and sys.modules["ray"].is_initialized()
-    private = not joined and address in (None, "", "local")
+    check_ray(address)
+    address, joined = _chosen(address), _is_joined()
+    private = not (joined or address)
     with ExitStack() as stack:
-        if private:
-            stack.enter_context(patch.dict(os.environ, _PRIVATE_ENVIRONMENT))
-        with needs_extra("ray"):
-            import ray
+        # Ray Data makes Ray's core print an error that is none. Real ones are raised.
+        quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
+        stack.enter_context(patch.dict(os.environ, quiet | (_PRIVATE_ENVIRONMENT if private else {})))
+        import ray
 
         if private:
             _start_private(ray, cpus, stack)
         elif not joined:
-            _join(ray, str(address))
             stack.callback(ray.shutdown)
+            try:
+                ray.init(address, **_QUIET)
+            except Exception as error:
+                raise MineraiError(f"Cannot join Ray at {address}: {' '.join(str(error).split())}") from error
         yield RayCluster(private, wait_limit)
 
 
-def _join(ray: Any, address: str) -> None:
-    if "://" in address:
+def check_ray(address: str | None) -> None:
+    """Fail now if `ray_session` surely would, without importing Ray."""
+    with needs_extra("ray"):
+        for package in ("ray", "pandas"):
+            if not find_spec(package):
+                raise ModuleNotFoundError(name=package)
+    if _is_joined() or (address := _chosen(address)) in (None, "auto"):
+        return
+    if "://" in str(address):
         raise UsageError(
             f"{address}: Ray Data and Ray Train need the head's own address, such as head:6379. "
             "From outside the cluster, use `ray job submit`."
         )
-    if address != "auto":
-        require_server("Ray cluster", address, 6379, _WAY_OUT)
-    try:
-        ray.init(address, **_QUIET)
-    except Exception as error:
-        ray.shutdown()
-        raise MineraiError(f"Cannot join Ray at {address}: {' '.join(str(error).split())}") from error
+    require_server("Ray cluster", str(address), 6379, _WAY_OUT)
+
+
+def _chosen(address: str | None) -> str | None:
+    address = address or os.environ.get("RAY_ADDRESS")
+    return None if address in ("", "local") else address
+
+
+def _is_joined() -> bool:
+    return bool((ray := sys.modules.get("ray")) and ray.is_initialized())
 
 
 def _start_private(ray: Any, cpus: int, stack: ExitStack) -> None:

@@ -43,3 +43,8 @@ def dump(graph):
 
 def run(*arguments, **options):
     return subprocess.run([*MINERAI, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+
+def agreement(first, second):
+    """The share of two sets' members that the other set has too."""
+    return 2 * len(first & second) / (len(first) + len(second))

@@ -3,6 +3,7 @@
 from functools import cache
 
 import pytest
+from builders import agreement
 
 import minerai
 from minerai.mining.miner import Miner, Text
@@ -75,4 +76,4 @@ def test_the_runtimes_agree_on_98_percent_of_statements(data, miner):
         }
 
     fast, exact = statements(miner), statements(Miner(Bundle.open(), precision="fp32"))
-    assert 2 * len(fast & exact) / (len(fast) + len(exact)) >= 0.98
+    assert agreement(fast, exact) >= 0.98

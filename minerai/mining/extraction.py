@@ -1,6 +1,6 @@
 """The models' whole pass over documents: mentions first, then the pairs that they form."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,12 @@ from minerai.errors import UsageError
 from minerai.mining.entities import Tagged, settle_mentions
 from minerai.models.pairs import make_entities
 from minerai.models.predictor import Encoded, Predictor
+from minerai.models.runtime import DeviceFullError
 from minerai.models.tags import decode_spans
 from minerai.relations import ENTITY_TYPES, TASKS, RelationClass
 
 MAX_PAIR_WORK = 60_000_000
 """For one document: mentions squared times word pieces, summed over its sentences."""
-_CHARACTERS_AT_ONCE = 200_000
 
 
 class Related(NamedTuple):
@@ -46,20 +46,19 @@ def extract(
         raise UsageError(
             "This bundle's tagger was never trained, so it can only be scored with gold entities."
         )
-    for chunk in _chunks(sum(map(len, sentences)) for sentences in documents):
-        yield from _extract_chunk(
-            predictor, documents[chunk], thresholds, None if given is None else given[chunk]
-        )
-
-
-def _chunks(sizes: Iterable[int]) -> Iterator[slice]:
-    start = end = held = 0
-    for end, size in enumerate(sizes, 1):
-        if (held := held + size) >= _CHARACTERS_AT_ONCE:
-            yield slice(start, end)
-            start, held = end, 0
-    if start < end:
-        yield slice(start, end)
+    ends, start = np.cumsum([0, *(sum(map(len, sentences)) for sentences in documents)]), 0
+    while start < len(documents):
+        chunk = slice(start, max(start + 1, int(ends.searchsorted(ends[start] + predictor.sizes.characters))))
+        try:
+            results = _extract_chunk(
+                predictor, documents[chunk], thresholds, None if given is None else given[chunk]
+            )
+        except DeviceFullError:
+            if predictor.shrink():
+                continue
+            raise
+        yield from results
+        start = chunk.stop
 
 
 def _extract_chunk(

@@ -11,7 +11,7 @@ from minerai.mining.extraction import Extracted, extract
 from minerai.mining.findings import Findings, FoundMention, FoundStatement
 from minerai.models.bundle import Bundle
 from minerai.models.predictor import Predictor
-from minerai.models.runtime import load_runtime
+from minerai.models.runtime import BATCH_SIZES, load_runtime
 from minerai.records import Candidate, Device, Precision, Section
 from minerai.text.assertion import assess
 from minerai.text.titles import find_titles
@@ -45,8 +45,8 @@ class Miner:
 
     @cached_property
     def predictor(self) -> Predictor:
-        runtime = load_runtime(self.bundle, self._precision, self._threads)
-        return Predictor(self.bundle.manifest, self.bundle.piece_maker(), runtime)
+        runtime = load_runtime(self.bundle, self._precision, self._threads, self._device)
+        return Predictor(self.bundle.manifest, self.bundle.piece_maker(), runtime, BATCH_SIZES[self._device])
 
     @cached_property
     def linker(self) -> Linker:

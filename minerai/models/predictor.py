@@ -13,13 +13,11 @@ import numpy as np
 from minerai.models.manifest import Manifest
 from minerai.models.pairs import Entities, WindowMaker, candidate_pairs
 from minerai.models.pieces import Floats, Ints, PieceMaker, Pieces
-from minerai.models.runtime import Runtime
+from minerai.models.runtime import BATCH_SIZES, BatchSizes, Runtime
 from minerai.models.tags import TAGS
 from minerai.relations import ENTITY_TYPES, TASKS, Task
 
-# Batches that fit a core's cache are the fastest.
-_BATCH_PIECES = 384
-_BATCH_STEPS = 2048
+_SMALLEST_BATCH_PIECES = 64
 _STEP_MULTIPLE = 4
 
 
@@ -38,16 +36,23 @@ class Decisions(NamedTuple):
     scores: Floats
 
 
-@dataclass(frozen=True)
+@dataclass
 class Predictor:
     manifest: Manifest
     piece_maker: PieceMaker
     runtime: Runtime
+    sizes: BatchSizes = BATCH_SIZES["cpu"]
+
+    def shrink(self) -> bool:
+        """Halve every batch from now on, unless they are as small as can help."""
+        if shrinks := self.sizes.pieces > _SMALLEST_BATCH_PIECES:
+            self.sizes = BatchSizes(*(size // 2 for size in self.sizes))
+        return shrinks
 
     def encode(self, pieces: Pieces) -> Encoded:
         states = np.empty((len(pieces.ids), 0), np.float32)
         tags = np.empty((len(pieces.ids), len(ENTITY_TYPES), TAGS), np.float32)
-        for _, sentences in _equal_batches(pieces.lengths, _BATCH_PIECES):
+        for _, sentences in _equal_batches(pieces.lengths, self.sizes.pieces):
             batch_states, batch_tags = self.runtime.encode(self.piece_maker.frame(pieces.take(sentences)))
             if not states.size:
                 states = np.empty((len(pieces.ids), batch_states.shape[1]), np.float32)
@@ -64,7 +69,7 @@ class Predictor:
             projected = self.runtime.project(head, encoded.states[needed])
             maker = WindowMaker(encoded.pieces, entities, task)
             padded = -(-maker.bounds(pairs)[1] // _STEP_MULTIPLE) * _STEP_MULTIPLE
-            for steps, chosen in _equal_batches(padded, _BATCH_STEPS):
+            for steps, chosen in _equal_batches(padded, self.sizes.steps):
                 windows = maker.windows(pairs[chosen], steps)
                 windows = windows._replace(places=np.searchsorted(needed, windows.places))
                 probabilities[chosen] = np.exp(self.runtime.classify(head, projected, windows))

@@ -1,6 +1,7 @@
-"""The network as it is defined, in full precision: the reference for the fast runtime."""
+"""The network as it is defined, on any device. In full precision it is the reference for the others."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor
 from minerai.models.network import Network
 from minerai.models.pairs import Windows
 from minerai.models.pieces import Floats, Frames
+from minerai.models.runtime import DeviceFullError
 
 
 def to_tensors(arrays: Iterable[NDArray[Any]], device: torch.device) -> list[Tensor]:
@@ -17,22 +19,30 @@ def to_tensors(arrays: Iterable[NDArray[Any]], device: torch.device) -> list[Ten
 
 
 class TorchRuntime:
-    def __init__(self, network: Network) -> None:
-        self._network = network.eval()
+    def __init__(self, network: Network, *, half: bool = False) -> None:
+        self._network, self._half = network.eval(), half
         self._device = next(network.parameters()).device
 
-    @torch.inference_mode()
     def encode(self, frames: Frames) -> Sequence[Floats]:
-        outputs = self._network.encode(*to_tensors([frames.ids, frames.shapes, frames.places], self._device))
-        return [output.numpy(force=True) for output in outputs]
+        with self._running():
+            inputs = to_tensors([frames.ids, frames.shapes, frames.places], self._device)
+            return [output.float().numpy(force=True) for output in self._network.encode(*inputs)]
 
-    @torch.inference_mode()
-    def project(self, head: str, states: Floats) -> Sequence[Floats]:
-        outputs = self._network.admtl.project(head, *to_tensors([states], self._device))
-        return [output.numpy(force=True) for output in outputs]
+    def project(self, head: str, states: Floats) -> Sequence[Tensor]:
+        with self._running():
+            return self._network.admtl.project(head, *to_tensors([states], self._device))
 
-    @torch.inference_mode()
-    def classify(self, head: str, projected: Sequence[Floats], windows: Windows) -> Floats:
-        return self._network.classify(head, *to_tensors([*projected, *windows], self._device)).numpy(
-            force=True
-        )
+    def classify(self, head: str, projected: Sequence[Tensor], windows: Windows) -> Floats:
+        with self._running():
+            outputs = self._network.classify(head, *projected, *to_tensors(windows, self._device))
+            return outputs.float().numpy(force=True)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        try:
+            with torch.inference_mode(), torch.autocast(self._device.type, torch.half, enabled=self._half):
+                yield
+        except torch.OutOfMemoryError as error:
+            raise DeviceFullError(
+                "The GPU is out of memory. Give each actor more of it with --gpus-per-actor."
+            ) from error

@@ -3,6 +3,7 @@
 import socket
 
 import pytest
+from services.clusters import *  # noqa: F403
 from services.search_server import *  # noqa: F403
 
 

@@ -1,0 +1,76 @@
+"""What Spark and Ray have in common: work done elsewhere, whose results and faults must come home."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any
+
+from minerai.engines.engine import Result, Task
+from minerai.errors import MineraiError
+from minerai.patience import Patience
+from minerai.places import Place, reporting_s3_faults
+
+_END = object()
+
+
+def attempt(store: Place, work: Callable[[Task], Result], task: Task) -> Result | MineraiError:
+    """On a worker. A fault that a user can act on is returned, so that it arrives without a traceback."""
+    try:
+        if isinstance(store, Path) and not store.exists():
+            raise MineraiError(
+                f"A worker cannot see {store}. Put the store and the files on S3, "
+                "or on a volume that has the same path on every machine."
+            )
+        with reporting_s3_faults():
+            return work(task)
+    except MineraiError as error:
+        return error
+    except OSError as error:
+        return MineraiError(f"A worker failed: {error}")
+
+
+def relay(
+    system: str,
+    job: Callable[[Callable[[Any], None]], None],
+    patience: Patience,
+    is_busy: Callable[[], bool] = lambda: False,
+) -> Generator[Any]:
+    """Run a blocking job in a thread, and yield each outcome of `attempt` that it hands over."""
+    outcomes: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def run() -> None:
+        try:
+            job(outcomes.put)
+            outcomes.put(_END)
+        except Exception as error:
+            fault = MineraiError(f"{system} gave up: {_cause(error)}. Run the command again to go on.")
+            fault.__cause__ = error
+            outcomes.put(fault)
+
+    threading.Thread(target=run, daemon=True).start()
+    while True:
+        try:
+            outcome = outcomes.get(timeout=1)
+        except queue.Empty:
+            patience.reset() if is_busy() else patience.wait()
+            continue
+        if outcome is _END:
+            return
+        if isinstance(outcome, MineraiError):
+            raise outcome
+        yield outcome
+        patience.reset()
+
+
+def _cause(error: Exception) -> str:
+    """The line that matters in a worker's traceback, which may be wrapped in Java's."""
+    lines = str(error).splitlines() or [type(error).__name__]
+    named = [line for line in lines if line.partition(":")[0].endswith(("Error", "Exception"))]
+    python = [line for line in named if not line.startswith(("org.", "java.", "scala."))]
+    cause = (
+        python[-1] if python else next((line for line in lines if "Exception" in line), lines[0])
+    ).strip()
+    if cause.startswith("ModuleNotFoundError"):
+        return f"{cause}. Install minerai, with the same extras, on every machine"
+    return cause[:500].rstrip(".")
