@@ -1,8 +1,15 @@
 """What minerai returns: the records of the Python API, of `export` and of `query`."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
 
 from minerai.records import EntityType, Reject, Span
+
+MAX_NAME_LENGTH = 1000
+
+Plain = dict[str, Any]
+"""A record as JSON holds it, where validation would cost too much."""
 
 
 class Record(BaseModel):
@@ -116,16 +123,42 @@ class Edge(Counts, Link):
     evidence: list[Statement] = []
 
 
-class Answer(Record):
+class Reply(Record):
+    matched: dict[str, list[Node]] = {}
+    """What each name in the query was taken to mean."""
+    suggestions: dict[str, list[str]] = {}
+    """For each name that is not in the graph, the nearest that are."""
+
+
+class Answer(Reply):
     edges: list[Edge]
     total: int
     """Edges that match, of which `edges` holds at most the query's limit."""
     unsupported: int = 0
     """Edges left out only because no document supports them."""
-    matched: dict[str, list[Node]] = {}
-    """What each name in the query was taken to mean."""
-    suggestions: dict[str, list[str]] = {}
-    """For each name that is not in the graph, the nearest that are."""
+
+
+class SearchAnswer(Reply):
+    statements: list[Statement]
+    total: int
+    """Statements that match, of which `statements` holds at most the search's limit."""
+
+
+class EdgePath(Record):
+    """One or two edges, in order from the first entity to the second. Each keeps its own direction."""
+
+    via: Node | None
+    """The entity between the two hops."""
+    support: int
+    score: float
+    """Both are the lowest among the hops."""
+    hops: list[Edge]
+
+
+class PathAnswer(Reply):
+    paths: list[EdgePath]
+    more: bool
+    """Whether the limit left some out."""
 
 
 class Status(Record):

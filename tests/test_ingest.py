@@ -196,7 +196,7 @@ def test_killed_runs_end_in_the_graph_of_an_unbroken_one(tmp_path):
 
 @pytest.mark.parametrize("crash_at", range(5))
 def test_a_crash_before_any_commit_loses_nothing(tmp_path, monkeypatch, crash_at):
-    from minerai.graph.sqlite import SqliteIndex
+    from minerai.graph.sqlite_writer import SqliteWriter
     from minerai.store.tables import Table
 
     old = write_xml(tmp_path / "old.xml", citation(1, KIT), citation(2, KIT))
@@ -213,7 +213,7 @@ def test_a_crash_before_any_commit_loses_nothing(tmp_path, monkeypatch, crash_at
         return wrapped
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        for owner, name in ((Table, "commit"), (SqliteIndex, "replace"), (SqliteIndex, "finish")):
+        for owner, name in ((Table, "commit"), (SqliteWriter, "replace"), (SqliteWriter, "finish")):
             patch.setattr(owner, name, crashing(getattr(owner, name)))
         graph.ingest(new)
 

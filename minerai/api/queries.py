@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
-from minerai.graph.address import IndexAddress
+import orjson
+
+from minerai.graph.address import Choice, IndexAddress
 from minerai.graph.index import Index, Records
-from minerai.graph.query import Question, answer
+from minerai.graph.paths import find_paths
+from minerai.graph.query import Question, answer, search
+from minerai.mining.annotation import mentions_of
 from minerai.places import reporting_s3_faults
 from minerai.records import EntityType, Source, check_choice
-from minerai.results import Answer, Document, Edge, Mention, Statement, Status
+from minerai.results import Answer, Document, Edge, Mention, PathAnswer, SearchAnswer, Statement, Status
 from minerai.settings import Settings
 from minerai.store.folder import StoreFolder
 
@@ -38,21 +42,50 @@ class GraphReader:
 
         `entity` (at either end), `subject` and `object` are names, synonyms or ids. `years` is inclusive.
         """
-        question = Question(
-            entity,
-            subject,
-            predicate,
-            object,
-            entity_type,
-            years,
-            source,
-            min_score,
-            min_support,
-            limit,
-            evidence,
-        )
+        question = _question(locals())
         with self._reading() as index:
             return answer(index, question)
+
+    def search(
+        self,
+        words: str,
+        *,
+        entity: str | None = None,
+        subject: str | None = None,
+        predicate: str | Sequence[str] | None = None,
+        object: str | None = None,
+        entity_type: EntityType | None = None,
+        years: tuple[int | None, int | None] = (None, None),
+        source: Source | None = None,
+        min_score: float = 0,
+        limit: int | None = 20,
+    ) -> SearchAnswer:
+        """Statements whose sentence has all these words and "quoted phrases", asserted and surest first."""
+        question = _question(locals())
+        with self._reading() as index:
+            return search(index, words, question)
+
+    def paths(
+        self,
+        start: str,
+        end: str,
+        *,
+        predicate: str | Sequence[str] | None = None,
+        entity_type: EntityType | None = None,
+        years: tuple[int | None, int | None] = (None, None),
+        source: Source | None = None,
+        min_score: float = 0,
+        min_support: int = 1,
+        limit: int | None = 10,
+        evidence: int = 1,
+    ) -> PathAnswer:
+        """The edges between two entities, then the pairs of edges through a third, by their weaker hop.
+
+        The filters hold for each hop, and `entity_type` is that of the entity in the middle.
+        """
+        question = _question(locals() | {"subject": start, "object": end})
+        with self._reading() as index:
+            return find_paths(index, question)
 
     def status(self) -> Status:
         from minerai.store.ledger import Ledger
@@ -76,7 +109,11 @@ class GraphReader:
         check_choice("kind of record", what, Records)
         check_choice("source", source, Source)
         with self._reading() as index:
-            yield from index.scan(what, source)
+            if what == "mentions":
+                for document, found in index.mentions(source):
+                    yield from (orjson.dumps(mention).decode() for mention in mentions_of(document, found))
+            else:
+                yield from index.scan(what, source)
 
     def documents(self, source: Source | None = None) -> Iterator[Document]:
         return map(Document.model_validate_json, self.export("documents", source))
@@ -98,12 +135,16 @@ class GraphReader:
                 yield index
 
     def _index_address(self) -> IndexAddress:
-        return IndexAddress(Path(str(self._folder.path), "index.sqlite"))
+        return Choice.of(self._folder.path, self._settings).address(self._folder.id)
 
     def _adopt_index(self, *, rebuild: bool = False) -> IndexAddress:
         """For a writer, before any other work: fail unless the index can be used, and remember it."""
-        address = self._index_address()
-        if not rebuild:
-            with address.open(write=True):
-                pass
+        choice = Choice.of(self._folder.path, self._settings)
+        address = choice.address(self._folder.id)
+        address.claim(rebuild=rebuild)
+        choice.remember()
         return address
+
+
+def _question(arguments: dict[str, Any]) -> Question:
+    return Question(**{name: one for name, one in arguments.items() if name in Question.__dataclass_fields__})

@@ -1,71 +1,125 @@
 """The index stage: the tables' changes in, an index that agrees with them out."""
 
-from collections.abc import Sequence
-from functools import partial
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import cast
 
+import pyarrow as pa
+
 from minerai.engines.engine import Run
 from minerai.graph.address import IndexAddress
-from minerai.graph.index import Entry
-from minerai.linking.lexicon import Lexicon
-from minerai.mining.annotation import annotate
+from minerai.graph.entries import Batch, document_row, statement_rows
+from minerai.graph.index import Writer
+from minerai.linking.lexicon import Lexicon, lexicon_id
+from minerai.mining.annotation import statements_of
 from minerai.mining.findings import Findings
+from minerai.places import Place, local_copy
+from minerai.results import Document
 from minerai.store import schemas
 from minerai.store.parts import read_rows
 from minerai.store.pending import Pending
-from minerai.store.plans import Item, Plan
+from minerai.store.plans import Plan, Shard
 from minerai.store.rows import row_document
 
-_SHARD_DOCUMENTS = 512
+_SHARD_DOCUMENTS = 1024
+_DOCUMENTS = pa.schema(schemas.DOCUMENTS.field(name) for name in (*Document.model_fields, "file_key"))
+_FINDINGS = pa.schema(schemas.RESULTS.field(name) for name in Findings.__annotations__)
+_NOT_MINED = Findings(mentions=[], statements=[], refusal=None)
 
 
 def update_index(run: Run, address: IndexAddress, lexicon: Path, *, rebuild: bool = False) -> int:
     """Bring the index up to the tables, and return how many documents that touched."""
     tables = run.tables
-    if rebuild:
-        address.remove()
-    with address.open(write=True) as index:
-        applied = index.versions()
-        if any(version > tables.versions.get(table, 0) for table, version in applied.items()):
-            # The tables were replaced, or restored from a backup.
-            index.clear()
-            applied = {}
-        if applied == tables.versions:
-            return 0
-        pending = Pending.of(tables, run.folder.staging)
-        since = {name: applied.get(getattr(tables, name).identity, 0) for name in ("documents", "results")}
-        plan = Plan(list(run.engine.map(partial(pending.to_index, since), pending.shares, light=True)))
-        names_of = Lexicon.load(lexicon).synonyms
-        with run.bar("indexing", len(plan), "documents") as bar:
-            for shard in plan.shards(lambda _: _SHARD_DOCUMENTS):
-                items = shard.items()
-                index.replace([item.id for item in items], index_entries(items), names_of)
-                bar.update(len(items))
-            index.finish(tables.versions)
+    applied = address.claim(rebuild=rebuild)
+    if applied == tables.versions:
+        return 0
+    # Versions beyond the tables' mean that those were replaced, or restored from a backup.
+    if applied is None or any(version > tables.versions.get(table, 0) for table, version in applied.items()):
+        rebuild, applied = True, {}
+    pending = Pending.of(tables, run.folder.staging)
+    since = {name: applied.get(getattr(tables, name).identity, 0) for name in ("documents", "results")}
+    plan = Plan(list(run.engine.map(partial(pending.to_index, since), pending.shares, light=True)))
+    with address.writing(rebuild=rebuild, documents=pending.documents.rows) as writer:
+        _follow(run, _replace_documents(run, writer, plan), "indexing", len(plan), "documents")
+        shares = writer.stale_shares()
+        names = run.engine.share(lexicon) if writer.remote and shares else lexicon
+        work = partial(_recompute, writer, names, lexicon_id(lexicon), len(shares))
+        done = run.engine.map(work, shares) if writer.remote else map(work, shares)
+        _follow(run, done, "counting edges", len(shares), "shares")
+        run.lock.check()
+        writer.finish(tables.versions)
     return len(plan)
 
 
-def index_entries(items: Sequence[Item]) -> list[Entry]:
-    """For the items that are not deleted. A text that is not mined yet has no findings."""
+def _follow(run: Run, done: Iterable[int], description: str, total: int, unit: str) -> None:
+    with run.bar(description, total, unit) as bar:
+        for count in done:
+            run.lock.check()
+            bar.update(count)
+
+
+def _replace_documents(run: Run, writer: Writer, plan: Plan) -> Iterable[int]:
+    shards = list(plan.shards(lambda _: _SHARD_DOCUMENTS))
+    if writer.remote:
+        return run.engine.map(partial(_index_shard, writer), shards)
+    return (_replace(writer, batch) for batch in run.nearby.map(_read_batch, shards))
+
+
+@contextmanager
+def _without_gc() -> Iterator[None]:
+    """A shard is a million small objects without cycles, which the collector would scan again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _index_shard(writer: Writer, shard: Shard) -> int:
+    return _replace(writer, _read_batch(shard))
+
+
+@_without_gc()
+def _replace(writer: Writer, batch: Batch) -> int:
+    writer.replace(batch)
+    return len(batch.ids)
+
+
+@_without_gc()
+def _read_batch(shard: Shard) -> Batch:
+    items = shard.items()
     current = [item for item in items if item.document]
-    documents = read_rows([item.document for item in current if item.document], schemas.DOCUMENTS)
-    results = iter(read_rows([item.result for item in current if item.result], schemas.RESULTS))
-    entries = []
-    for item, row in zip(current, documents, strict=True):
+    rows = read_rows([item.document for item in current if item.document], _DOCUMENTS)
+    results = iter(read_rows([item.result for item in current if item.result], _FINDINGS))
+    batch = Batch([item.id for item in items], [], [])
+    for item, row in zip(current, rows, strict=True):
         document = row_document(row, item.withdrawn)
-        findings = (
-            cast(Findings, next(results))
-            if item.result
-            else Findings(mentions=[], statements=[], refusal=None)
-        )
-        entries.append(
-            Entry(
+        findings = cast(Findings, next(results)) if item.result else _NOT_MINED
+        batch.documents.append(
+            document_row(
                 document,
-                annotate(document, findings),
-                bool(item.result),
-                findings["refusal"],
-                row["file_key"],
+                findings["mentions"],
+                mined=bool(item.result),
+                refusal=findings["refusal"],
+                file_key=row["file_key"],
             )
         )
-    return entries
+        batch.statements.extend(statement_rows(statements_of(document, findings)))
+    return batch
+
+
+@_without_gc()
+def _recompute(writer: Writer, lexicon: Place, content: str, shares: int, share: int) -> int:
+    writer.recompute(share, shares, _lexicon(lexicon, content).synonyms)
+    return 1
+
+
+@lru_cache(maxsize=1)
+def _lexicon(file: Place, _content: str) -> Lexicon:
+    """A store's lexicon keeps its path when it is replaced."""
+    return Lexicon.load(local_copy(file))

@@ -1,12 +1,16 @@
 """An edge is all the statements with one subject, predicate and object. It is always computed afresh."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from typing import Any, NamedTuple
 
-from minerai.identity import content_id, node_id
+import orjson
+
+from minerai.graph.concepts import PackedNode, pack_node, unpack_node
+from minerai.identity import content_id
 from minerai.relations import SYMMETRIC_PREDICATES, TASKS
-from minerai.results import Argument, Counts, Edge, Node, Statement, Tally
+from minerai.results import Plain
 
 _BIOLINK = {relation.predicate: relation.biolink for task in TASKS.values() for relation in task.classes}
 
@@ -20,52 +24,76 @@ class Standing(IntEnum):
     RETRACTED = 3
 
 
-def standing(statement: Statement) -> Standing:
-    if statement.retracted:
+_COUNTS = ("support", "negated", "speculative", "retracted")
+_COUNT_OF = [kind.name.lower() for kind in Standing]
+
+
+class Link(NamedTuple):
+    edge: str
+    subject: PackedNode
+    predicate: str
+    object: PackedNode
+
+    def claim(self, source: str, year: int | None, standing: int) -> str:
+        """All that an edge needs to know of a statement but its score, as one term.
+
+        An index counts the documents that make each claim, so that no statement is ever read back.
+        """
+        return orjson.dumps((*self, source, year, standing)).decode()
+
+
+def standing(statement: Mapping[str, Any]) -> Standing:
+    if statement["retracted"]:
         return Standing.RETRACTED
-    if statement.negated:
+    if statement["negated"]:
         return Standing.NEGATED
-    return Standing.SPECULATIVE if statement.speculative else Standing.SUPPORT
+    return Standing.SPECULATIVE if statement["speculative"] else Standing.SUPPORT
 
 
-def edge_id(statement: Statement) -> str:
-    subject, object_ = _ends(statement)
-    return content_id(node_id(subject), statement.predicate, node_id(object_))
+def link_of(statement: Mapping[str, Any]) -> Link:
+    subject, object_ = pack_node(statement["subject"]), pack_node(statement["object"])
+    predicate = statement["predicate"]
+    if predicate in SYMMETRIC_PREDICATES and object_ < subject:
+        subject, object_ = object_, subject
+    return Link(content_id(subject[0], predicate, object_[0]), subject, predicate, object_)
 
 
-def build_edge(statements: Sequence[Statement]) -> Edge:
-    """From all of one edge's statements, in any order."""
-    first = min(statements, key=lambda statement: statement.id)
-    groups = defaultdict(list)
-    for statement in statements:
-        groups[statement.source, statement.year].append(statement)
-    tallies = [
-        Tally(source=source, year=year, **vars(_count(group))) for (source, year), group in groups.items()
-    ]
-    subject, object_ = _ends(first)
-    return Edge(
-        id=edge_id(first),
-        subject=to_node(subject),
-        predicate=first.predicate,
-        object=to_node(object_),
-        biolink=_BIOLINK[first.predicate],
-        tallies=sorted(tallies, key=lambda tally: (tally.source, tally.year or 0)),
-        **vars(_count(statements)),
-    )
+def build_edges(claims: Iterable[tuple[str, int, float]]) -> Iterator[Plain]:
+    """From all claims of some edges, in any order, each with its number of documents and highest score."""
+    by_edge = defaultdict(list)
+    for claim, documents, score in sorted(claims):
+        edge, *rest = orjson.loads(claim)
+        by_edge[edge].append((*rest, documents, score))
+    return (_build_edge(*item) for item in by_edge.items())
 
 
-def to_node(argument: Argument) -> Node:
-    return Node(id=node_id(argument), concept_id=argument.concept_id, name=argument.name, type=argument.type)
+def add_up(tallies: Sequence[Mapping[str, Any]]) -> Plain:
+    """A document has one source and one year, so no two tallies count the same one."""
+    score = max([(tally["support"] > 0, tally["score"]) for tally in tallies])[1]
+    return {**{name: sum([tally[name] for tally in tallies]) for name in _COUNTS}, "score": score}
 
 
-def _ends(statement: Statement) -> list[Argument]:
-    ends = [statement.subject, statement.object]
-    return sorted(ends, key=node_id) if statement.predicate in SYMMETRIC_PREDICATES else ends
-
-
-def _count(statements: Sequence[Statement]) -> Counts:
-    documents: dict[Standing, set[str]] = {kind: set() for kind in Standing}
-    for statement in statements:
-        documents[standing(statement)].add(statement.document_id)
-    best = max(statements, key=lambda statement: (standing(statement) == Standing.SUPPORT, statement.score))
-    return Counts(score=best.score, **{kind.name.lower(): len(ids) for kind, ids in documents.items()})
+def _build_edge(id_: str, claims: Sequence[tuple[Any, ...]]) -> Plain:
+    tallies: dict[tuple[str, int], Plain] = {}
+    # Unlinked ends are spelt in several ways. The edge shows the commonest.
+    spelt: dict[tuple[Any, ...], int] = {}
+    for subject, predicate, object_, source, year, kind, documents, score in claims:
+        link = (tuple(subject), predicate, tuple(object_))
+        spelt[link] = spelt.get(link, 0) + documents
+        if not (tally := tallies.get((source, year or 0))):
+            tally = {**dict.fromkeys(_COUNTS, 0), "score": score, "source": source, "year": year}
+            tallies[source, year or 0] = tally
+        if (kind == Standing.SUPPORT, score) > (tally["support"] > 0, tally["score"]):
+            tally["score"] = score
+        tally[_COUNT_OF[kind]] += documents
+    subject, predicate, object_ = max(spelt, key=spelt.__getitem__)
+    ordered = [tallies[key] for key in sorted(tallies)]
+    return {
+        "id": id_,
+        "subject": unpack_node(*subject),
+        "predicate": predicate,
+        "object": unpack_node(*object_),
+        "biolink": _BIOLINK[predicate],
+        **add_up(ordered),
+        "tallies": ordered,
+    }

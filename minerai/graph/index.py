@@ -1,20 +1,19 @@
 """What an index must do. It is a projection of the store, and can always be rebuilt from it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-from minerai.results import Annotation, Document, Edge, Node, Statement, Tally
+from minerai.graph.concepts import Concept, Synonyms
+from minerai.graph.entries import Batch
+from minerai.results import Edge, Plain, Statement, Tally
 
 Records = Literal["documents", "mentions", "statements", "edges"]
+Stored = Literal["documents", "statements", "edges"]
 
-
-class Entry(NamedTuple):
-    document: Document
-    annotation: Annotation
-    mined: bool = True
-    refusal: str | None = None
-    file_key: str | None = None
+REBUILD = "Rebuild it with `minerai index --rebuild`."
+SIMILAR_NAMES = 300
+TRIGRAMS = 64
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class EdgeFilter:
     subjects: Collection[str] | None = None
     objects: Collection[str] | None = None
     entities: Collection[str] | None = None
+    others: Collection[str] | None = None
+    """At the end opposite one of `entities`."""
     predicates: Collection[str] | None = None
     entity_type: str | None = None
     """Of the other end, if `entities` is given; otherwise of either end."""
@@ -33,60 +34,75 @@ class EdgeFilter:
     min_score: float = 0
     min_support: int = 0
 
+    @property
+    def scoped(self) -> bool:
+        """Whether only some of an edge's tallies count."""
+        return (self.source, self.first_year, self.last_year) != (None, None, None)
+
     def covers(self, tally: Tally) -> bool:
         if self.source not in (None, tally.source):
             return False
         if self.first_year is self.last_year is None:
             return True
-        return tally.year is not None and (self.first_year or 0) <= tally.year <= (
-            self.last_year or tally.year
-        )
+        last = tally.year if self.last_year is None else self.last_year
+        return tally.year is not None and last is not None and (self.first_year or 0) <= tally.year <= last
 
 
-class Naming(NamedTuple):
-    """The nodes that one normalised name could mean."""
-
-    preferred: list[Node]
-    synonyms: list[Node]
-    mentioned: list[tuple[Node, int]]
-    """With the number of documents that use the name for it."""
+class EdgeCount(NamedTuple):
+    wanted: int
+    unsupported: int
+    """Those that would be wanted, were a support of 0 enough."""
 
 
 class Index(Protocol):
     def versions(self) -> dict[str, int]:
         """Of the store's tables, as last applied in full."""
 
-    def replace(
-        self, ids: Sequence[str], entries: Sequence[Entry], names_of: Callable[[str], Iterable[str]]
-    ) -> None:
-        """Remove these documents, then add the entries. Their edges are stale until `finish`."""
-
-    def finish(self, versions: Mapping[str, int]) -> None:
-        """Recompute the stale edges, and record the versions."""
-
     def count(self, what: Records) -> int: ...
-
-    def clear(self) -> None: ...
 
     def all_mined(self) -> bool: ...
 
     def refusals(self) -> list[tuple[str, str, str]]:
         """Each document that could not be mined: its file's key, its id and the cause."""
 
-    def scan(self, what: Records, source: str | None) -> Iterator[str]:
+    def scan(self, what: Stored, source: str | None) -> Iterator[str]:
         """Every record as JSON, in an order that depends on the records alone."""
 
-    def node(self, id_: str) -> Node | None: ...
+    def mentions(self, source: str | None) -> Iterator[tuple[Plain, Any]]:
+        """Each document in that order, with its mentions as the store has them."""
 
-    def naming(self, key: str) -> Naming: ...
+    def concepts(self, ids: Sequence[str], key: str) -> list[Concept]:
+        """Those with one of these ids, and those that the lexicon or a document calls by this key."""
 
     def similar_names(self, key: str) -> list[str]:
         """Names that share much of their spelling with this one, unranked."""
 
-    def count_edges(self, wanted: EdgeFilter) -> int: ...
+    def count_edges(self, wanted: EdgeFilter) -> EdgeCount: ...
 
     def edges(self, wanted: EdgeFilter, limit: int | None) -> list[Edge]:
-        """Best supported first, with counts and score taken over the wanted source and years."""
+        """Whole edges, chosen and ranked by their support and score within the wanted source and years."""
 
-    def evidence(self, edge: str, wanted: EdgeFilter, limit: int) -> list[Statement]:
-        """Each document's best statement, supporting ones first."""
+    def evidence(self, edges: Sequence[Edge], wanted: EdgeFilter, limit: int) -> list[list[Statement]]:
+        """For each edge, each document's best statement, supporting ones first."""
+
+    def search(
+        self, phrases: Sequence[str], wanted: EdgeFilter, limit: int | None
+    ) -> tuple[int, list[Statement]]:
+        """How many statements have every phrase in their sentence, and the best, ranked as evidence is."""
+
+
+class Writer(Protocol):
+    """One update, in the order of these methods. Any step may be repeated, and the update abandoned."""
+
+    remote: ClassVar[bool]
+    """Whether it can be pickled, for other processes to `replace` and `recompute` at the same time."""
+
+    def replace(self, batch: Batch) -> None:
+        """The edges and concepts of these documents, old and new, are stale from now on."""
+
+    def stale_shares(self) -> Sequence[int]:
+        """Of all that is stale, including what an abandoned update left."""
+
+    def recompute(self, share: int, shares: int, synonyms: Synonyms) -> None: ...
+
+    def finish(self, versions: Mapping[str, int]) -> None: ...

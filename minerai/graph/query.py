@@ -2,34 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from minerai.errors import UsageError
+from minerai.graph.edges import add_up
 from minerai.graph.index import EdgeFilter, Index
-from minerai.linking.normalise import normalise
+from minerai.graph.names import Meanings, meanings_of
+from minerai.graph.words import phrases_of
 from minerai.records import EntityType, Source, check_choice
 from minerai.relations import PREDICATES, TASKS
-from minerai.results import Answer, Edge, Node
-
-_SUGGESTIONS = 5
-_MAX_NAME_LENGTH = 1000
-# A name means each concept that it is used for at least this often, relative to its commonest use.
-_MIN_SHARE_OF_USES = 0.2
+from minerai.results import MAX_NAME_LENGTH, Answer, Edge, SearchAnswer
 
 
 @dataclass(frozen=True)
 class Question:
-    entity: str | None
-    subject: str | None
-    predicate: str | Sequence[str] | None
-    object: str | None
-    entity_type: EntityType | None
-    years: tuple[int | None, int | None]
-    source: Source | None
-    min_score: float
-    min_support: int
-    limit: int | None
-    evidence: int
+    entity: str | None = None
+    subject: str | None = None
+    predicate: str | Sequence[str] | None = None
+    object: str | None = None
+    entity_type: EntityType | None = None
+    years: tuple[int | None, int | None] = (None, None)
+    source: Source | None = None
+    min_score: float = 0
+    min_support: int = 0
+    limit: int | None = None
+    evidence: int = 0
 
     def __post_init__(self) -> None:
         check_choice("entity type", self.entity_type, EntityType)
@@ -44,82 +41,67 @@ class Question:
             )
         if not 0 <= (self.years[0] or 0) <= (self.years[1] or 9999) <= 9999:
             raise UsageError("Years have at most four digits, and the first may not be after the last.")
-        if any(len(name) > _MAX_NAME_LENGTH for name in self.names):
-            raise UsageError(f"A name may have at most {_MAX_NAME_LENGTH} characters.")
+        if any(len(name) > MAX_NAME_LENGTH for name in self.names):
+            raise UsageError(f"A name may have at most {MAX_NAME_LENGTH} characters.")
 
     @property
     def names(self) -> list[str]:
         return [name for name in (self.entity, self.subject, self.object) if name is not None]
 
+    def filter(self, meanings: Meanings) -> EdgeFilter:
+        def ids(name: str | None) -> list[str] | None:
+            return None if name is None else [node.id for node in meanings["matched"].get(name, [])]
 
-def answer(index: Index, question: Question) -> Answer:
-    matched = {name: _nodes_named(index, name) for name in question.names}
-
-    def ids(name: str | None) -> list[str] | None:
-        return None if name is None else [node.id for node in matched[name]]
-
-    wanted = EdgeFilter(
-        subjects=ids(question.subject),
-        objects=ids(question.object),
-        entities=ids(question.entity),
-        predicates=_predicates(question.predicate),
-        entity_type=question.entity_type,
-        source=question.source,
-        first_year=question.years[0],
-        last_year=question.years[1],
-        min_score=question.min_score,
-        min_support=question.min_support,
-    )
-    total = index.count_edges(wanted)
-
-    def with_evidence(edge: Edge) -> Edge:
-        evidence = index.evidence(edge.id, wanted, question.evidence)
-        return edge.model_copy(
-            update={"evidence": evidence, "tallies": list(filter(wanted.covers, edge.tallies))}
+        return EdgeFilter(
+            subjects=ids(self.subject),
+            objects=ids(self.object),
+            entities=ids(self.entity),
+            predicates=_predicates(self.predicate),
+            entity_type=self.entity_type,
+            source=self.source,
+            first_year=self.years[0],
+            last_year=self.years[1],
+            min_score=self.min_score,
+            min_support=self.min_support,
         )
 
+
+def answer(index: Index, question: Question) -> Answer:
+    meanings = meanings_of(index, question.names)
+    wanted = question.filter(meanings)
+    total, unsupported = index.count_edges(wanted)
     return Answer(
-        edges=[with_evidence(edge) for edge in index.edges(wanted, question.limit)],
+        edges=with_evidence(index, best_edges(index, wanted, question.limit), wanted, question.evidence),
         total=total,
-        unsupported=index.count_edges(replace(wanted, min_support=0)) - total
-        if wanted.min_support == 1
-        else 0,
-        matched={name: nodes for name, nodes in matched.items() if nodes},
-        suggestions={name: _suggestions(index, name) for name, nodes in matched.items() if not nodes},
+        unsupported=unsupported if wanted.min_support == 1 else 0,
+        **meanings,
     )
 
 
-def _nodes_named(index: Index, name: str) -> list[Node]:
-    """An id; else a preferred name, or what documents use the name for; else a synonym."""
-    name = name.strip().encode(errors="replace").decode()
-    for id_ in (name, name.upper(), f"MESH:{name.upper()}"):
-        if node := index.node(id_):
-            return [node]
-    naming = index.naming(normalise(name))
-    commonest = max((uses for _, uses in naming.mentioned), default=0)
-    used_for = [
-        node
-        for node, uses in naming.mentioned
-        if not node.concept_id or uses >= _MIN_SHARE_OF_USES * commonest
-    ]
-    nodes = naming.preferred + used_for
-    if not any(node.concept_id for node in nodes):
-        nodes += naming.synonyms
-    return sorted({node.id: node for node in nodes}.values(), key=lambda node: (not node.concept_id, node.id))
+def search(index: Index, words: str, question: Question) -> SearchAnswer:
+    if len(words) > MAX_NAME_LENGTH or not (phrases := phrases_of(words)):
+        raise UsageError(f"Search for at least one word or number, in at most {MAX_NAME_LENGTH} characters.")
+    meanings = meanings_of(index, question.names)
+    total, statements = index.search(phrases, question.filter(meanings), question.limit)
+    return SearchAnswer(statements=statements, total=total, **meanings)
 
 
-def _suggestions(index: Index, name: str) -> list[str]:
-    from rapidfuzz import fuzz
+def best_edges(index: Index, wanted: EdgeFilter, limit: int | None) -> list[Edge]:
+    """With their counts, score and tallies taken over the wanted source and years."""
 
-    key = normalise(name)
-    similar = {normalise(other): other for other in sorted(index.similar_names(key))}
-    # A name that begins with what was typed is likely what was meant, however long it is.
-    scores = {other: max(fuzz.ratio(key, other), 75 * other.startswith(key)) for other in similar}
-    nearest = sorted(
-        (other for other in similar if scores[other] >= 65),
-        key=lambda other: (-scores[other], len(other), other),
-    )
-    return [similar[other] for other in nearest[:_SUGGESTIONS]]
+    def narrowed(edge: Edge) -> Edge:
+        tallies = list(filter(wanted.covers, edge.tallies))
+        return edge.model_copy(update={**add_up([vars(tally) for tally in tallies]), "tallies": tallies})
+
+    edges = index.edges(wanted, limit)
+    return list(map(narrowed, edges)) if wanted.scoped else edges
+
+
+def with_evidence(index: Index, edges: list[Edge], wanted: EdgeFilter, limit: int) -> list[Edge]:
+    if not limit:
+        return edges
+    found = zip(edges, index.evidence(edges, wanted, limit), strict=True)
+    return [edge.model_copy(update={"evidence": evidence}) for edge, evidence in found]
 
 
 def _predicates(words: str | Sequence[str] | None) -> set[str] | None:

@@ -2,23 +2,21 @@
 
 import json
 import sqlite3
-import zlib
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from minerai.graph.index import EdgeFilter, Naming, Records
-from minerai.results import Counts, Edge, Node, Statement
+import orjson
 
-_NODE = "nodes.id, nodes.concept_id, nodes.name, nodes.type"
-_IN_GRAPH = "EXISTS (SELECT 1 FROM spellings WHERE spellings.node = nodes.id)"
+from minerai.graph.concepts import SHORT_NAME, Concept, trigrams
+from minerai.graph.entries import unpack_mentions
+from minerai.graph.index import SIMILAR_NAMES, TRIGRAMS, EdgeCount, EdgeFilter, Records, Stored
+from minerai.relations import SYMMETRIC_PREDICATES
+from minerai.results import Edge, Plain, Statement
+
 _OF_SOURCE = "(:source IS NULL OR source = :source)"
 _IN_SCOPE = f"""{_OF_SOURCE}
     AND (:first_year IS NULL OR year >= :first_year) AND (:last_year IS NULL OR year <= :last_year)"""
-_COUNTS = ", ".join(Counts.model_fields)
-_SIMILAR_NAMES = 300
-_TRIGRAMS = 64
-_SHORT_NAME = 5
+_BEST_EDGES = "ORDER BY support DESC, score DESC, id"
 
 
 class SqliteReader:
@@ -44,96 +42,87 @@ class SqliteReader:
             "SELECT file_key, id, refusal FROM documents WHERE refusal IS NOT NULL ORDER BY id"
         ).fetchall()
 
-    def scan(self, what: Records, source: str | None) -> Iterator[str]:
+    def scan(self, what: Stored, source: str | None) -> Iterator[str]:
         query = {
             "documents": f"SELECT record FROM documents WHERE {_OF_SOURCE} ORDER BY id",
-            "mentions": f"SELECT mentions FROM documents WHERE {_OF_SOURCE} ORDER BY id",
             "statements": f"SELECT record FROM statements WHERE {_OF_SOURCE} ORDER BY document, position",
             "edges": f"""SELECT record FROM edges
                 WHERE EXISTS (SELECT 1 FROM tallies WHERE edge = edges.id AND {_OF_SOURCE}) ORDER BY id""",
         }[what]
-        for (record,) in self._sql.execute(query, {"source": source}):
-            if what == "mentions":
-                yield from (line.decode() for line in zlib.decompress(record).splitlines())
-            else:
-                yield record
+        return (record.decode() for (record,) in self._sql.execute(query, {"source": source}))
 
-    def node(self, id_: str) -> Node | None:
-        rows = self._sql.execute(f"SELECT {_NODE} FROM nodes WHERE id = ? AND {_IN_GRAPH}", [id_])
-        return next(map(_node, rows), None)
+    def mentions(self, source: str | None) -> Iterator[tuple[Plain, Any]]:
+        query = f"SELECT record, mentions FROM documents WHERE {_OF_SOURCE} ORDER BY id"
+        for record, mentions in self._sql.execute(query, {"source": source}):
+            yield orjson.loads(record), unpack_mentions(mentions)
 
-    def naming(self, key: str) -> Naming:
-        named = self._sql.execute(
-            f"""SELECT {_NODE}, preferred FROM names JOIN nodes ON nodes.id = node
-                WHERE key = ? AND {_IN_GRAPH} ORDER BY nodes.id""",
-            [key],
-        ).fetchall()
-        mentioned = self._sql.execute(
-            f"""SELECT {_NODE}, count(*) FROM spellings JOIN nodes ON nodes.id = node
-                WHERE key = ? GROUP BY node""",
-            [key],
+    def concepts(self, ids: Sequence[str], key: str) -> list[Concept]:
+        rows = self._sql.execute(
+            f"""SELECT record FROM concepts
+                WHERE id IN ({", ".join("?" * len(ids))}) OR id IN (SELECT node FROM names WHERE key = ?)""",
+            [*ids, key],
         )
-        return Naming(
-            [_node(row) for row in named if row[-1]],
-            [_node(row) for row in named if not row[-1]],
-            [(_node(row), row[-1]) for row in mentioned],
-        )
+        return [Concept(**orjson.loads(record)) for (record,) in rows]
 
     def similar_names(self, key: str) -> list[str]:
-        trigrams = islice(
-            (key[start : start + 3].replace('"', '""') for start in range(len(key) - 2)), _TRIGRAMS
-        )
-        # A short name with one slip may share no trigram with the right one.
         alike = self._sql.execute(
-            f"""SELECT names.name FROM names JOIN nodes ON nodes.id = node
+            f"""SELECT name FROM names
                 WHERE key BETWEEN :initial AND :initial || char(0x10ffff) AND length(key) <= :length + 1
-                AND :length <= {_SHORT_NAME} AND {_IN_GRAPH}""",
+                AND :length <= {SHORT_NAME} AND name NOT NULL""",
             {"initial": key[:1], "length": len(key)},
         )
-        search = " OR ".join(f'"{trigram}"' for trigram in trigrams) or '""'
         rows = self._sql.execute(
-            f"""SELECT names.name
-                FROM (SELECT rowid FROM name_search(?) ORDER BY rank LIMIT {_SIMILAR_NAMES}) AS hits
-                JOIN names ON names.id = hits.rowid JOIN nodes ON nodes.id = node WHERE {_IN_GRAPH}""",
-            [search],
+            f"""SELECT name FROM names
+                WHERE number IN (SELECT rowid FROM name_search(?) ORDER BY rank LIMIT {SIMILAR_NAMES})""",
+            [" OR ".join(map(_quoted, trigrams(key)[:TRIGRAMS])) or '""'],
         )
         return [name for (name,) in (*alike, *rows)]
 
-    def count_edges(self, wanted: EdgeFilter) -> int:
-        count: int = self._sql.execute(
-            f"SELECT count(*) {_matching(wanted)}", _parameters(wanted)
-        ).fetchone()[0]
-        return count
+    def count_edges(self, wanted: EdgeFilter) -> EdgeCount:
+        counts = "count(*) FILTER (WHERE support >= :min_support), count(*) FILTER (WHERE NOT support)"
+        rows = [
+            self._sql.execute(f"SELECT {counts} FROM {part}", _parameters(wanted)).fetchone()
+            for part in _edge_parts(wanted)
+        ]
+        return EdgeCount(*map(sum, zip(*rows, strict=True)))
 
     def edges(self, wanted: EdgeFilter, limit: int | None) -> list[Edge]:
+        best = " UNION ALL ".join(
+            f"""SELECT * FROM (
+                    SELECT id, support, score FROM {part} AND support >= :min_support
+                    {_BEST_EDGES} LIMIT :limit
+                )"""
+            for part in _edge_parts(wanted)
+        )
         rows = self._sql.execute(
-            f"""SELECT (SELECT record FROM edges WHERE edges.id = best.id), {_COUNTS} FROM (
-                    SELECT id, {_COUNTS} {_matching(wanted)}
-                    ORDER BY support DESC, score DESC, id LIMIT :limit
-                ) AS best ORDER BY support DESC, score DESC, id""",
+            f"""SELECT (SELECT record FROM edges WHERE edges.id = best.id)
+                FROM ({best} {_BEST_EDGES} LIMIT :limit) AS best {_BEST_EDGES}""",
             _parameters(wanted) | {"limit": limit or -1},
         )
-        return [
-            Edge.model_validate_json(record).model_copy(
-                update=dict(zip(Counts.model_fields, counts, strict=True))
-            )
-            for record, *counts in rows
-        ]
+        return [Edge.model_validate_json(record) for (record,) in rows]
 
-    def evidence(self, edge: str, wanted: EdgeFilter, limit: int) -> list[Statement]:
-        rows = self._sql.execute(
-            f"""SELECT document, record FROM statements WHERE edge = :edge AND {_IN_SCOPE}
-                ORDER BY standing, score DESC, document, position""",
-            _parameters(wanted) | {"edge": edge},
-        )
-        best: dict[str, str] = {}
-        while len(best) < limit and (row := rows.fetchone()):
-            best.setdefault(*row)
-        return [Statement.model_validate_json(record) for record in best.values()]
+    def evidence(self, edges: Sequence[Edge], wanted: EdgeFilter, limit: int) -> list[list[Statement]]:
+        query = f"""SELECT record FROM statements WHERE edge = :edge AND claim IS NOT NULL AND best
+            AND {_IN_SCOPE} ORDER BY standing, score DESC, document LIMIT :limit"""
+        parameters = _parameters(wanted) | {"limit": limit}
+        return [self._statements(query, parameters | {"edge": edge.id}) for edge in edges]
+
+    def search(
+        self, phrases: Sequence[str], wanted: EdgeFilter, limit: int | None
+    ) -> tuple[int, list[Statement]]:
+        hits = f"""FROM statements WHERE number IN (SELECT rowid FROM sentence_search(:phrases))
+            AND ({" OR ".join(_either_way(wanted))}) AND {_IN_SCOPE} AND score >= :min_score"""
+        parameters = _parameters(wanted) | {"phrases": " ".join(map(_quoted, phrases)), "limit": limit or -1}
+        (total,) = self._sql.execute(f"SELECT count(*) {hits}", parameters).fetchone()
+        ranked = f"SELECT record {hits} ORDER BY standing, score DESC, document, position LIMIT :limit"
+        return total, self._statements(ranked, parameters)
+
+    def _statements(self, query: str, parameters: dict[str, Any]) -> list[Statement]:
+        return [Statement.model_validate_json(record) for (record,) in self._sql.execute(query, parameters)]
 
 
-def _node(row: tuple[Any, ...]) -> Node:
-    return Node(**dict(zip(Node.model_fields, row, strict=False)))
+def _quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 def _parameters(wanted: EdgeFilter) -> dict[str, Any]:
@@ -142,35 +131,43 @@ def _parameters(wanted: EdgeFilter) -> dict[str, Any]:
         name: json.dumps(sorted(value))
         if isinstance(value, Collection) and not isinstance(value, str)
         else value
-        for name, value in vars(wanted).items()
+        for name, value in (vars(wanted) | {"symmetric": SYMMETRIC_PREDICATES}).items()
     }
 
 
-def _matching(wanted: EdgeFilter) -> str:
-    """A FROM clause of the wanted edges' `id` and counts."""
+def _either_way(wanted: EdgeFilter) -> list[str]:
+    """Conditions of which a wanted row meets exactly one. With a node named, each suits an index."""
 
     def among(column: str, name: str) -> str:
         return "1" if getattr(wanted, name) is None else f"{column} IN (SELECT value FROM json_each(:{name}))"
 
     def from_end(near: str, far: str) -> str:
-        return (
-            f"({among(near, 'entities')} AND {f'{far}_type = :entity_type' if wanted.entity_type else '1'})"
-        )
+        typed = f"{far}_type = :entity_type" if wanted.entity_type else "1"
+        return f"{among(near, 'entities')} AND {among(f'+{far}', 'others')} AND {typed}"
 
-    conditions = [among("predicate", "predicates")]
+    always = [among("predicate", "predicates")]
+    choices = []
     if wanted.subjects is not None or wanted.objects is not None:
         forward = f"{among('subject', 'subjects')} AND {among('object', 'objects')}"
-        backward = f"symmetric AND {among('object', 'subjects')} AND {among('subject', 'objects')}"
-        conditions.append(f"(({forward}) OR ({backward}))")
+        backward = f"{among('object', 'subjects')} AND {among('subject', 'objects')}"
+        choices.append((forward, f"{backward} AND predicate IN (SELECT value FROM json_each(:symmetric))"))
     if wanted.entities is not None or wanted.entity_type:
-        conditions.append(f"({from_end('subject', 'object')} OR {from_end('object', 'subject')})")
-    where = " AND ".join(conditions)
-    if (wanted.source, wanted.first_year, wanted.last_year) == (None, None, None):
-        counted = f"SELECT id, {_COUNTS} FROM edges WHERE {where}"
-    else:
-        sums = ", ".join(f"sum(tallies.{name}) AS {name}" for name in Counts.model_fields if name != "score")
-        counted = f"""SELECT id, {sums},
+        choices.append((from_end("subject", "object"), from_end("object", "subject")))
+    if not choices:
+        return always
+    (first, second), *others = choices
+    common = " AND ".join([*always, *(f"({one} OR {other})" for one, other in others)])
+    return [f"{first} AND {common}", f"{second} AND NOT ({first}) AND {common}"]
+
+
+def _edge_parts(wanted: EdgeFilter) -> list[str]:
+    """Tables with WHERE clauses. Together they hold each edge once that is wanted, support apart."""
+    if not wanted.scoped:
+        return [f"edges WHERE {condition} AND score >= :min_score" for condition in _either_way(wanted)]
+    return [
+        f"""(SELECT id, sum(tallies.support) AS support,
                 coalesce(max(tallies.score) FILTER (WHERE tallies.support), max(tallies.score)) AS score
-            FROM edges JOIN tallies ON edge = id WHERE {where} AND {_IN_SCOPE} GROUP BY id"""
-    # The plus signs keep SQLite from scanning by rank when a node's few edges are wanted.
-    return f"FROM ({counted}) WHERE +support >= :min_support AND +score >= :min_score"
+            FROM edges CROSS JOIN tallies ON edge = id WHERE {condition} AND {_IN_SCOPE} GROUP BY id
+        ) WHERE score >= :min_score"""
+        for condition in _either_way(wanted)
+    ]

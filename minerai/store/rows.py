@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from minerai.identity import content_id
 from minerai.records import Candidate, Citation, Deletion, Section
-from minerai.results import Document
+from minerai.results import Document, Plain
 from minerai.store.parts import Row
 from minerai.store.schemas import BUCKETS, CITATION, DELETION, RETRACTION
+
+_DOCUMENT_FIELDS = tuple(Document.model_fields)
 
 
 def record_rows(record: Citation | Deletion, candidates: list[Candidate], of_file: Row) -> list[Row]:
@@ -46,5 +48,5 @@ def row_text(row: Row) -> tuple[list[Section], list[Candidate]]:
     return [Section(**one) for one in row["sections"]], [Candidate(**one) for one in row["candidates"]]
 
 
-def row_document(row: Row, withdrawn: bool) -> Document:
-    return Document(**row | {"retracted": row["retracted"] or withdrawn})
+def row_document(row: Row, withdrawn: bool) -> Plain:
+    return {name: row[name] for name in _DOCUMENT_FIELDS} | {"retracted": row["retracted"] or withdrawn}

@@ -1,0 +1,78 @@
+"""A concept is a node with its names. It is in the graph while some document mentions it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from minerai.identity import name_key, node_id
+from minerai.results import MAX_NAME_LENGTH, Plain
+
+SHORT_NAME = 5
+"""One slip may leave a name of this length without any trigram of the right one."""
+
+Synonyms = Callable[[str], Iterable[str]]
+"""From a concept's id to the lexicon's names for it."""
+
+PackedNode = tuple[str, str, str, bool]
+"""Id, name, type, and whether the id is a concept's."""
+
+
+class Concept(NamedTuple):
+    node: Plain
+    names: dict[str, str]
+    """Its own and the lexicon's, by key."""
+    uses: dict[str, int]
+    """For each key, the number of documents that call it so."""
+
+    @property
+    def keys(self) -> list[str]:
+        return sorted({*self.names, *self.uses})
+
+    def dumps(self) -> bytes:
+        return orjson.dumps(self._asdict())
+
+
+def pack_node(mention: Mapping[str, Any]) -> PackedNode:
+    name = (mention["name"] or mention["text"])[:MAX_NAME_LENGTH]
+    return node_id(mention), name, mention["type"], bool(mention["concept_id"])
+
+
+def unpack_node(id_: str, name: str, type_: str, linked: bool) -> Plain:
+    return {"id": id_, "concept_id": id_ if linked else None, "name": name, "type": type_}
+
+
+def spellings_of(mentions: Iterable[Mapping[str, Any]]) -> list[str]:
+    """One term for each node and key in a document. An index counts the documents that have each term."""
+    first = {}
+    for mention in {(one["text"], one["type"], one["concept_id"]): one for one in mentions}.values():
+        node, key = pack_node(mention), name_key(mention["text"])
+        first[node[0], key] = node
+    return [orjson.dumps((*node, key)).decode() for (_, key), node in first.items()]
+
+
+def node_spelt(spelling: str) -> str:
+    return str(orjson.loads(spelling)[0])
+
+
+def build_concept(spellings: Mapping[str, int], synonyms: Synonyms) -> Concept:
+    """From all of one node's spellings, each with its number of documents. The commonest names it."""
+    uses: dict[str, int] = {}
+    nodes: dict[tuple[Any, ...], int] = {}
+    for spelling, documents in sorted(spellings.items()):
+        *packed, key = orjson.loads(spelling)
+        uses[key] = uses.get(key, 0) + documents
+        nodes[tuple(packed)] = nodes.get(tuple(packed), 0) + documents
+    node = unpack_node(*max(nodes, key=nodes.__getitem__))
+    names = (*(synonyms(node["id"]) if node["concept_id"] else ()), node["name"])
+    return Concept(node, {name_key(name): name for name in names}, uses)
+
+
+def trigrams(key: str) -> list[str]:
+    return [key[start : start + 3] for start in range(len(key) - 2)]
+
+
+def resembles(typed: str, key: str) -> bool:
+    if len(typed) <= SHORT_NAME and key[:1] == typed[:1] and len(key) <= len(typed) + 1:
+        return True
+    return any(trigram in key for trigram in trigrams(typed))

@@ -1,0 +1,1 @@
+"""The graph in Elasticsearch. Only features that OpenSearch shares are used."""
