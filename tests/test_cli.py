@@ -119,3 +119,23 @@ def test_a_sentence_is_neither_a_formula_nor_a_terminal_command(home, capsys):
 def test_text_is_mined_from_standard_input():
     found = json.loads(run("mine", "-", input="Imatinib inhibits KIT.").stdout)
     assert [statement["predicate"] for statement in found["statements"]] == ["inhibits"]
+
+
+def test_a_search_shows_the_same_statements_in_each_format(home):
+    table, lines, rows = (
+        run("search", "IMATINIB", "kit", "--format", name, cwd=home).stdout
+        for name in ("table", "jsonl", "csv")
+    )
+    sentences = [json.loads(line)["sentence"] for line in lines.splitlines()]
+    assert sentences == [row["sentence"] for row in csv.DictReader(rows.splitlines())]
+    assert all("KIT" in sentence for sentence in sentences)
+    assert table.count("PMID:") == len(sentences) > 0
+
+
+def test_a_path_shows_each_hop_with_its_evidence(home):
+    table, rows = (
+        run("paths", "KIT", "ABL1", "--format", name, cwd=home).stdout for name in ("table", "csv")
+    )
+    assert "Through Imatinib Mesylate [MESH:D000068877]" in table
+    hops = [(row["via"], row["object"], row["document_ids"][:5]) for row in csv.DictReader(rows.splitlines())]
+    assert hops[:2] == [("Imatinib Mesylate", "KIT", "PMID:"), ("Imatinib Mesylate", "ABL1", "PMID:")]

@@ -1,7 +1,7 @@
 """The index stage: the tables' changes in, an index that agrees with them out."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
@@ -12,7 +12,7 @@ import pyarrow as pa
 from minerai.engines.engine import Run
 from minerai.graph.address import IndexAddress
 from minerai.graph.entries import Batch, document_row, statement_rows
-from minerai.graph.index import Writer
+from minerai.graph.index import Share, Writer
 from minerai.linking.lexicon import Lexicon, lexicon_id
 from minerai.mining.annotation import statements_of
 from minerai.mining.findings import Findings
@@ -45,10 +45,7 @@ def update_index(run: Run, address: IndexAddress, lexicon: Path, *, rebuild: boo
     with address.writing(rebuild=rebuild, documents=pending.documents.rows) as writer:
         _follow(run, _replace_documents(run, writer, plan), "indexing", len(plan), "documents")
         shares = writer.stale_shares()
-        names = run.engine.share(lexicon) if writer.remote and shares else lexicon
-        work = partial(_recompute, writer, names, lexicon_id(lexicon), len(shares))
-        done = run.engine.map(work, shares) if writer.remote else map(work, shares)
-        _follow(run, done, "counting edges", len(shares), "shares")
+        _follow(run, _recompute_shares(run, writer, shares, lexicon), "counting edges", len(shares), "shares")
         run.lock.check()
         writer.finish(tables.versions)
     return len(plan)
@@ -113,10 +110,16 @@ def _read_batch(shard: Shard) -> Batch:
     return batch
 
 
+def _recompute_shares(run: Run, writer: Writer, shares: Sequence[Share], lexicon: Path) -> Iterator[int]:
+    engine = run.engine if writer.remote and shares else run.nearby
+    for recomputed in engine.map(partial(_recompute, engine.share(lexicon), lexicon_id(lexicon)), shares):
+        writer.keep(recomputed)
+        yield 1
+
+
 @_without_gc()
-def _recompute(writer: Writer, lexicon: Place, content: str, shares: int, share: int) -> int:
-    writer.recompute(share, shares, _lexicon(lexicon, content).synonyms)
-    return 1
+def _recompute(lexicon: Place, content: str, share: Share) -> object:
+    return share(_lexicon(lexicon, content).synonyms)
 
 
 @lru_cache(maxsize=1)

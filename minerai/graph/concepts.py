@@ -1,6 +1,8 @@
 """A concept is a node with its names. It is in the graph while some document mentions it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -29,13 +31,21 @@ class Concept(NamedTuple):
     def keys(self) -> list[str]:
         return sorted({*self.names, *self.uses})
 
-    def dumps(self) -> bytes:
-        return orjson.dumps(self._asdict())
+
+_naming = itemgetter("text", "type", "concept_id", "name")
 
 
 def pack_node(mention: Mapping[str, Any]) -> PackedNode:
-    name = (mention["name"] or mention["text"])[:MAX_NAME_LENGTH]
-    return node_id(mention), name, mention["type"], bool(mention["concept_id"])
+    return _spelt(_naming(mention))[0]
+
+
+@lru_cache(maxsize=1 << 16)
+def _spelt(naming: tuple[Any, ...]) -> tuple[PackedNode, str, str]:
+    """The node, the key and the spelling."""
+    text, type_, concept_id, name = naming
+    id_, key = node_id({"text": text, "type": type_, "concept_id": concept_id}), name_key(text)
+    node = id_, (name or text)[:MAX_NAME_LENGTH], type_, bool(concept_id)
+    return node, key, orjson.dumps((*node, key)).decode()
 
 
 def unpack_node(id_: str, name: str, type_: str, linked: bool) -> Plain:
@@ -44,11 +54,8 @@ def unpack_node(id_: str, name: str, type_: str, linked: bool) -> Plain:
 
 def spellings_of(mentions: Iterable[Mapping[str, Any]]) -> list[str]:
     """One term for each node and key in a document. An index counts the documents that have each term."""
-    first = {}
-    for mention in {(one["text"], one["type"], one["concept_id"]): one for one in mentions}.values():
-        node, key = pack_node(mention), name_key(mention["text"])
-        first[node[0], key] = node
-    return [orjson.dumps((*node, key)).decode() for (_, key), node in first.items()]
+    spelt = map(_spelt, dict.fromkeys(map(_naming, mentions)))
+    return list({(node[0], key): spelling for node, key, spelling in spelt}.values())
 
 
 def node_spelt(spelling: str) -> str:

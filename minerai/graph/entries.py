@@ -19,10 +19,10 @@ class DocumentRow(NamedTuple):
     refusal: str | None
     file_key: str
     mention_count: int
-    spellings: list[str]
     record: bytes
     mentions: bytes
     """As the store has them, compressed. None is searched for, and each would repeat its sentence."""
+    spellings: list[str]
 
 
 class StatementRow(NamedTuple):
@@ -76,14 +76,21 @@ def document_row(
         refusal,
         file_key,
         len(mentions),
-        spellings_of(mentions),
         orjson.dumps(document),
-        zlib.compress(orjson.dumps(mentions), 1),
+        _pack_mentions(mentions),
+        spellings_of(mentions),
     )
 
 
+def _pack_mentions(mentions: Sequence[Mapping[str, Any]]) -> bytes:
+    """As a table with a header."""
+    table = [tuple(mentions[0]), *[tuple(one.values()) for one in mentions]] if mentions else [()]
+    return zlib.compress(orjson.dumps(table), 1)
+
+
 def unpack_mentions(packed: bytes) -> Any:
-    return orjson.loads(zlib.decompress(packed))
+    header, *rows = orjson.loads(zlib.decompress(packed))
+    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def statement_rows(statements: Sequence[Plain]) -> list[StatementRow]:

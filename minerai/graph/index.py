@@ -1,6 +1,6 @@
 """What an index must do. It is a projection of the store, and can always be rebuilt from it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
@@ -91,18 +91,23 @@ class Index(Protocol):
         """How many statements have every phrase in their sentence, and the best, ranked as evidence is."""
 
 
+Share = Callable[[Synonyms], Any]
+"""Recomputes some stale edges and concepts. It can be pickled."""
+
+
 class Writer(Protocol):
     """One update, in the order of these methods. Any step may be repeated, and the update abandoned."""
 
     remote: ClassVar[bool]
-    """Whether it can be pickled, for other processes to `replace` and `recompute` at the same time."""
+    """Whether it can be pickled, for processes on other machines to `replace` at the same time."""
 
     def replace(self, batch: Batch) -> None:
         """The edges and concepts of these documents, old and new, are stale from now on."""
 
-    def stale_shares(self) -> Sequence[int]:
+    def stale_shares(self) -> Sequence[Share]:
         """Of all that is stale, including what an abandoned update left."""
 
-    def recompute(self, share: int, shares: int, synonyms: Synonyms) -> None: ...
+    def keep(self, recomputed: Any) -> None:
+        """What one share returned."""
 
     def finish(self, versions: Mapping[str, int]) -> None: ...

@@ -1,9 +1,9 @@
--- entries.py explains the columns of documents, statements and edges.
+-- entries.py explains the columns of documents, statements and edges. sqlite_writer.py adds more indexes.
 CREATE TABLE applied (name TEXT PRIMARY KEY, version INTEGER NOT NULL);
 
 CREATE TABLE documents (
     id TEXT PRIMARY KEY, source TEXT NOT NULL, mined INTEGER NOT NULL, refusal TEXT, file_key TEXT,
-    mention_count INTEGER NOT NULL, spellings TEXT NOT NULL, record BLOB NOT NULL, mentions BLOB NOT NULL
+    mention_count INTEGER NOT NULL, record BLOB NOT NULL, mentions BLOB NOT NULL, spellings BLOB NOT NULL
 );
 CREATE INDEX documents_by_mention_count ON documents (mention_count);
 CREATE INDEX unmined_documents ON documents (id) WHERE NOT mined;
@@ -16,7 +16,6 @@ CREATE TABLE statements (
     score REAL NOT NULL, best INTEGER NOT NULL, claim TEXT, words TEXT NOT NULL, record BLOB NOT NULL,
     UNIQUE (document, position)
 );
-CREATE INDEX statements_by_edge ON statements (edge, standing, score DESC, document) WHERE claim IS NOT NULL;
 -- The words come split and folded, and the ascii tokenizer leaves them so.
 CREATE VIRTUAL TABLE sentence_search USING fts5 (
     words, content = statements, content_rowid = number, tokenize = ascii, columnsize = 0
@@ -27,14 +26,6 @@ CREATE TABLE edges (
     subject_type TEXT NOT NULL, object_type TEXT NOT NULL, support INTEGER NOT NULL, score REAL NOT NULL,
     record BLOB NOT NULL
 );
--- Each covers the filters, so that even a hub's edges are counted and ranked without reading a record.
-CREATE INDEX edges_by_subject ON edges (
-    subject, support DESC, score DESC, id, object, predicate, subject_type, object_type
-);
-CREATE INDEX edges_by_object ON edges (
-    object, support DESC, score DESC, id, subject, predicate, subject_type, object_type
-);
-CREATE INDEX edges_by_rank ON edges (support DESC, score DESC, id, predicate, subject_type, object_type);
 
 CREATE TABLE tallies (
     edge TEXT NOT NULL, place INTEGER NOT NULL, source TEXT NOT NULL, year INTEGER,
@@ -48,7 +39,6 @@ CREATE TABLE concepts (id TEXT PRIMARY KEY, record BLOB NOT NULL);
 -- A key that only documents use has no name.
 CREATE TABLE names (number INTEGER PRIMARY KEY, node TEXT NOT NULL, key TEXT NOT NULL, name TEXT);
 CREATE INDEX names_by_node ON names (node);
-CREATE INDEX names_by_key ON names (key);
 CREATE VIRTUAL TABLE name_search USING fts5 (
     key, content = names, content_rowid = number, tokenize = trigram, detail = none
 );

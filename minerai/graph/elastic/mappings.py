@@ -40,7 +40,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
         "document": _TERM,
         "position": _SORTED_NUMBER,
         "edge": _TERM,
-        **_ENDS,
+        **dict.fromkeys(_ENDS, _SEARCHED),
         "source": _SEARCHED,
         "year": _NUMBER,
         "standing": _SORTED_NUMBER,

@@ -9,6 +9,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import orjson
@@ -18,6 +19,7 @@ from minerai.graph.edges import build_edges
 from minerai.graph.elastic.client import Client, connect
 from minerai.graph.elastic.server import Server
 from minerai.graph.entries import Batch, DocumentRow, EdgeRow, StatementRow, edge_row
+from minerai.graph.index import Share
 from minerai.identity import content_id
 from minerai.results import Plain
 
@@ -50,14 +52,22 @@ class ElasticWriter:
         }
         self._write("documents", dict.fromkeys(() if self.empty else batch.ids) | documents)
 
-    def stale_shares(self) -> Sequence[int]:
+    def stale_shares(self) -> Sequence[Share]:
         self._client.refresh([self.indexes[kind] for kind in ("stale", "statements", "documents")])
         notes = self._client.count(self.indexes["stale"], {"match_all": {}})
-        return range(min(_BUCKETS, -(-notes // _NOTES_A_SHARE)))
+        shares = min(_BUCKETS, -(-notes // _NOTES_A_SHARE))
+        return [partial(self._recompute, range(share, _BUCKETS, shares)) for share in range(shares)]
 
-    def recompute(self, share: int, shares: int, synonyms: Synonyms) -> None:
+    def keep(self, recomputed: None) -> None:
+        """Each share has written its own."""
+
+    def finish(self, versions: Mapping[str, int]) -> None:
+        self._client.refresh([self.indexes["edges"], self.indexes["concepts"]])
+        self.complete(versions)
+
+    def _recompute(self, buckets: range, synonyms: Synonyms) -> None:
         edges, spellings = set(), set()
-        ours = {"terms": {"bucket": list(range(share, _BUCKETS, shares))}}
+        ours = {"terms": {"bucket": list(buckets)}}
         for hit in self._client.hits(self.indexes["stale"], {"query": ours, "sort": ["id"]}):
             edges.update(hit["_source"]["edges"])
             spellings.update(hit["_source"]["spellings"])
@@ -70,10 +80,6 @@ class ElasticWriter:
                 counts[node_spelt(spelling)][spelling] = documents
         for ids in _batches(counts):
             self._recompute_concepts({id_: counts[id_] for id_ in ids}, synonyms)
-
-    def finish(self, versions: Mapping[str, int]) -> None:
-        self._client.refresh([self.indexes["edges"], self.indexes["concepts"]])
-        self.complete(versions)
 
     @property
     def _client(self) -> Client:
