@@ -20,6 +20,7 @@ _PRIVATE_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this keeps Ray on loopback on Linux too.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -74,6 +75,8 @@ def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[R
         stack.enter_context(patch.dict(os.environ, quiet | (_PRIVATE_ENVIRONMENT if private else {})))
         import ray
 
+        # Ray tells of each dead worker on standard output, whatever it was asked.
+        stack.enter_context(patch("ray._private.worker.print_to_stdstream", lambda *_, **__: None))
         if private:
             _start_private(ray, cpus, stack)
         elif not joined:
