@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from minerai.errors import MineraiError
 from minerai.places import Place, write_whole
 
 
@@ -17,7 +18,11 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def load(cls, file: Place) -> "Checkpoint":
-        return cls(**torch.load(io.BytesIO(file.read_bytes()), map_location="cpu", weights_only=True))
+        content = io.BytesIO(file.read_bytes())
+        try:
+            return cls(**torch.load(content, map_location="cpu", weights_only=True))
+        except Exception as error:
+            raise MineraiError(f"{file} is not a readable checkpoint. Remove it to start again.") from error
 
     def save(self, file: Place) -> None:
         torch.save(self._asdict(), buffer := io.BytesIO())

@@ -63,7 +63,7 @@ class RayRunner:
             backend = "nccl" if gpus else "gloo"
             trainer = TorchTrainer(
                 # The course travels in the closure, so the workers need none of this machine's files.
-                lambda: _work(course, cpus, marker, news),  # type: ignore[arg-type]
+                lambda: _work(course, cpus, marker, news),
                 torch_config=(
                     OneMachineConfig(backend, folder=scratch)
                     if self.cluster.private
@@ -119,7 +119,7 @@ def _work(course: Course, threads: int, marker: Place, news: Queue) -> RunSummar
 def _fit(trainer: TorchTrainer) -> RunSummary | None:
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
-        summary: RunSummary | None = trainer.fit().return_value
+        summary: RunSummary | None = trainer.fit().return_value  # type: ignore[attr-defined]
     except SystemExit:
         # Ray Train answers Ctrl-C by stopping the workers and exiting as if all were done.
         raise KeyboardInterrupt from None
@@ -128,10 +128,9 @@ def _fit(trainer: TorchTrainer) -> RunSummary | None:
             cause = describe_failures(error.worker_failures)
         else:
             cause = describe_error(error.controller_failure if isinstance(error, ControllerError) else error)
-        raise MineraiError(
-            f"Training stopped: {cause}. Every worker needs minerai with the train and ray extras. "
-            "The same command goes on from the last checkpoint."
-        ) from error
+        if "No module named" in cause:
+            cause += ". Every node needs minerai with the train and ray extras"
+        raise MineraiError(f"Training stopped: {cause}. The same command resumes the run.") from error
     finally:
         if signal.getsignal(signal.SIGINT) is not on_interrupt:
             signal.signal(signal.SIGINT, on_interrupt)

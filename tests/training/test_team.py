@@ -1,30 +1,16 @@
 """Threads stand in for the workers here. Real ones are in services/test_ray_train.py."""
 
-from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from threading import Barrier
 
 import pytest
 import torch
 from torch import nn
+from training.threads import in_team, training_in_threads
+from training.tiny import PAIRED, make_encoder_and_corpus, recipe
 
-from minerai.training.team import Team
-
-
-@pytest.fixture
-def _three_threads_can_sum(monkeypatch):
-    given, everyone = [], Barrier(3, timeout=30)
-
-    def all_reduce(own):
-        given.append(own.clone())
-        everyone.wait()
-        own.copy_(sum(given[-3:]))
-        everyone.wait()
-
-    monkeypatch.setattr(torch.distributed, "all_reduce", all_reduce)
+import minerai
 
 
-@pytest.mark.usefixtures("_three_threads_can_sum")
 def test_each_worker_gets_the_gradient_that_one_would_of_all_the_batches():
     torch.manual_seed(0)
     layers = {name: nn.Linear(4, 2) for name in ("frozen", "shared", "first", "second", "idle")}
@@ -39,13 +25,12 @@ def test_each_worker_gets_the_gradient_that_one_would_of_all_the_batches():
         vectors = network.words(torch.tensor(words))
         return (network.frozen(vectors) * network.shared(vectors) * network[head](vectors)).sum()
 
-    def work(rank):
-        if rank < len(batches):
-            loss(copies[rank], *batches[rank]).backward()
-        Team(torch.device("cpu"), rank, 3).average_gradients(copies[rank].parameters(), len(batches))
+    def work(team):
+        if team.rank < len(batches):
+            loss(copies[team.rank], *batches[team.rank]).backward()
+        team.average_gradients(copies[team.rank].parameters(), len(batches))
 
-    with ThreadPoolExecutor(3) as threads:
-        list(threads.map(work, range(3)))
+    in_team(3, work)
     (sum(loss(alone, *batch) for batch in batches) / len(batches)).backward()
 
     def gradients(network):
@@ -54,3 +39,21 @@ def test_each_worker_gets_the_gradient_that_one_would_of_all_the_batches():
     for copy in copies:
         torch.testing.assert_close(gradients(copy), gradients(alone))
         assert copy.words.weight.grad.coalesce().indices().tolist() == [[1, 5, 7]]
+
+
+@pytest.mark.parametrize("extra", ["", "freeze_encoder = true"])
+def test_a_team_of_another_size_finishes_a_run_with_each_batch_done_once(tmp_path, extra):
+    path, seen = recipe(make_encoder_and_corpus(tmp_path), extra, epochs=1, corpus=PAIRED), set()
+
+    def stop(done, _):
+        if done == 10:
+            raise KeyboardInterrupt
+
+    with training_in_threads(2, stop), pytest.raises(KeyboardInterrupt):
+        minerai.train(path, tmp_path, tmp_path / "bundle")
+    with training_in_threads(4, lambda done, _: seen.add(done)):
+        report = minerai.train(path, tmp_path, tmp_path / "bundle")
+    # The checkpoint that was due after 7 batches came after 8. The last step is short of batches.
+    assert sorted(seen) == [8, 12, 16, 20, 24, 26]
+    assert [worker.batches for worker in report.workers] == [5, 5, 4, 4]
+    assert len({worker.weights for worker in report.workers}) == 1

@@ -3,6 +3,7 @@
 import gzip
 import json
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -104,6 +105,13 @@ def test_only_workers_on_the_command_line_make_a_ray_job(folder, tmp_path, monke
     monkeypatch.setenv("MINERAI_RAY_ADDRESS", "auto")
     assert CliRunner().invoke(app, [*command, "--checkpoints", str(tmp_path / "kept")]).exit_code == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bundle", "kept"]
+
+
+def test_a_damaged_checkpoint_is_named(folder, tmp_path):
+    path = recipe(folder, epochs=0.1)
+    Path(minerai.train(path, folder, tmp_path / "bundle").checkpoints, "checkpoint.pt").write_text("")
+    with pytest.raises(minerai.MineraiError, match=r"checkpoint\.pt is not a readable"):
+        minerai.train(path, folder, tmp_path / "bundle")
 
 
 def test_scoring_on_training_data_says_so(folder, trained):
