@@ -23,7 +23,6 @@ _PRIVATE_ENVIRONMENT = {
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
-_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _OBJECT_STORE_BYTES = 500_000_000
 # The path of a Unix socket may have 107 bytes, of which Ray's own names take about 75.
 _MAX_TEMPORARY_PATH = 20
@@ -82,7 +81,7 @@ def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[R
         elif not joined:
             stack.callback(ray.shutdown)
             try:
-                ray.init(address, **_QUIET)
+                _init(ray, address)
             except Exception as error:
                 raise MineraiError(f"Cannot join Ray at {address}: {' '.join(str(error).split())}") from error
         yield RayCluster(private, wait_limit)
@@ -113,6 +112,16 @@ def _is_joined() -> bool:
     return bool((ray := sys.modules.get("ray")) and ray.is_initialized())
 
 
+def _init(ray: Any, address: str | None, **options: Any) -> None:
+    """Ray's core announces its log level on the standard error descriptor, past Python."""
+    with Path(os.devnull).open("wb") as nowhere, open(os.dup(2), "wb") as stderr:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        finally:
+            os.dup2(stderr.fileno(), 2)
+
+
 def _start_private(ray: Any, cpus: int, stack: ExitStack) -> None:
     parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= _MAX_TEMPORARY_PATH else "/tmp"
     scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True))
@@ -125,7 +134,8 @@ def _start_private(ray: Any, cpus: int, stack: ExitStack) -> None:
     stack.callback(tokens.reset_cache)
     stack.callback(ray.shutdown)
     with patch.dict(os.environ, HOME=str(_home_with_bootstrap_file(Path(scratch, "home")))):
-        ray.init(
+        _init(
+            ray,
             "local",
             num_cpus=cpus,
             include_dashboard=False,
@@ -133,7 +143,6 @@ def _start_private(ray: Any, cpus: int, stack: ExitStack) -> None:
             resources={"TPU": 0},
             object_store_memory=_OBJECT_STORE_BYTES,
             _temp_dir=scratch,
-            **_QUIET,
         )
 
 

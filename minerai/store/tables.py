@@ -3,7 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from minerai.store.folder import StoreFolder
 from minerai.store.parts import Part, open_part, reporting_damage
 
 ROWS_AT_ONCE = 1_000_000
+_PARTS_AT_ONCE = 10
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,23 @@ class Snapshot:
             [*(self.schema.field(name) for name in columns), ("part", pa.int32()), ("row", pa.int32())]
         )
         kept, held, count = [schema.empty_table()], [], 0
-        for number, path in enumerate(self.parts):
-            with open_part(path) as file:
-                table = file.read(columns, use_threads=False)
+        for number, table in enumerate(self._read_each(columns)):
             rows = np.arange(len(table), dtype=np.int32)
             held.append(pa.table([*table.columns, np.full_like(rows, number), rows], schema=schema))
             if (count := count + len(table)) >= ROWS_AT_ONCE or number == len(self.parts) - 1:
                 table, held, count = pa.concat_tables(held), [], 0
                 kept.append(table.filter(keep(table)) if keep else table)
         return pa.concat_tables(kept).combine_chunks()
+
+    def _read_each(self, columns: Sequence[str]) -> Iterator[pa.Table]:
+        def read(path: str) -> pa.Table:
+            with open_part(path) as file:
+                return file.read(columns, use_threads=False)
+
+        # On S3, nearly all of a small file's time is waiting.
+        with ThreadPoolExecutor(_PARTS_AT_ONCE) as pool:
+            for start in range(0, len(self.parts), _PARTS_AT_ONCE):
+                yield from pool.map(read, self.parts[start : start + _PARTS_AT_ONCE])
 
 
 class Table:

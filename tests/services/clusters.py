@@ -14,7 +14,7 @@ from services.servers import PROGRAMS, free_port, listens, running, until
 
 from minerai.places import to_place
 
-__all__ = ["bucket", "ray_cluster", "s3_server", "spark_cluster"]
+__all__ = ["bucket", "joined", "ray_cluster", "s3_server", "spark_cluster"]
 
 SPARK_PROGRAMS = Path(sys.executable).parent
 # Two logical CPUs, and a GPU that exists only in Ray's books.
@@ -113,10 +113,16 @@ def spark_cluster(s3_server, tmp_path_factory):
         yield Cluster(stack.enter_context(running(worker, log, **options)).pid, settings)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def ray_cluster(offline, tmp_path_factory):
     folder = tmp_path_factory.mktemp("ray")
     command = [sys.executable, "-c", _RAY_HEAD, found := folder / "address.json"]
     with running(command, folder / "log", found.exists, stdin=subprocess.PIPE) as head:
         yield Cluster(head.pid, json.loads(until(found.read_text)))
         head.communicate(timeout=60)
+
+
+@pytest.fixture
+def joined(ray_cluster, monkeypatch):
+    for name, value in ray_cluster.environment.items():
+        monkeypatch.setenv(name, value)

@@ -7,7 +7,7 @@ import sys
 import uuid
 
 import pytest
-from builders import ROOT, dump, run
+from builders import ROOT, citation, dump, run, write_xml
 from services.clusters import SPARK_PROGRAMS, attempts_to_leave_the_machine, descendants
 from services.search_server import Adapter
 from services.servers import until
@@ -15,13 +15,16 @@ from services.servers import until
 from minerai import Graph
 from minerai.places import copy_to
 
-BASELINE = ["medsamp2014.xml.gz", "pubmed26n1334.xml.gz"]
-UPDATES = ["pubmedsample18n0001.xml.gz", "pubmed26n1335.xml.gz"]
+BASELINE = ["pubmedsample18n0001.xml.gz", "pubmed26n1334.xml.gz"]
+UPDATES = ["medsamp2014.xml.gz", "pubmed26n1335.xml.gz"]
 
 
 @pytest.fixture(scope="module")
-def files(data):
-    return [data / "sources/medline/nlm" / name for name in BASELINE + UPDATES]
+def files(data, tmp_path_factory):
+    # NLM's samples delete and repeat citations, but none rewrites an abstract that is current.
+    revision = citation(10612833, "Imatinib inhibits KIT.", revised="2026-06-01")
+    update = write_xml(tmp_path_factory.mktemp("update") / "pubmed26n1336.xml", revision)
+    return [*(data / "sources/medline/nlm" / name for name in BASELINE + UPDATES), update]
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,6 @@ from minerai.settings import Settings
 from minerai.store.plans import Plan, Shard
 
 
-@pytest.fixture
-def joined(ray_cluster, monkeypatch):
-    for name, value in ray_cluster.environment.items():
-        monkeypatch.setenv(name, value)
-
-
 def probe(folder, settings, texts=2000):
     """What each shard's actor was given."""
 

@@ -38,12 +38,6 @@ def folder(offline, tmp_path_factory):
     torch.set_num_threads(threads)
 
 
-@pytest.fixture
-def joined(ray_cluster, monkeypatch):
-    for name, value in ray_cluster.environment.items():
-        monkeypatch.setenv(name, value)
-
-
 def train(folder, out, **options):
     return minerai.train(folder / "recipe.toml", folder, folder / out, **options)
 
