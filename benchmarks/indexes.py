@@ -18,13 +18,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import orjson
 from grown_store import grow
 
 import minerai
+from minerai.graph.elastic.mappings import definition
+from minerai.graph.elastic.server import Server
+from minerai.settings import load_settings
 
 MIN_STATEMENTS_A_SECOND = 10_000
 MAX_P95_MILLISECONDS = 100
 _WARM_UP = 200
+_NAME = "minerai-benchmark"
 
 
 @contextmanager
@@ -57,9 +62,27 @@ def measure_indexing(graph: minerai.Graph, server_cpu: Callable[[], float]) -> b
     rate = status.statements / seconds
     print(f"  {status.documents:,} documents, {status.statements:,} statements, {status.edges:,} edges")
     print(
-        f"  indexing: {seconds:.1f} s, {rate:,.0f} statements/s; CPU: minerai {own:.1f} s, server {server:.1f} s"
+        f"  indexing: {seconds:.1f} s, {rate:,.0f} statements/s;"
+        f" CPU: minerai {own:.1f} s, server {server:.1f} s"
     )
     return rate >= MIN_STATEMENTS_A_SECOND
+
+
+def measure_bulk_writes(url: str) -> None:
+    """Part of indexing, for comparison: one process writes statements that are ready, and refreshes."""
+    from minerai.graph.elastic.client import connect
+
+    client, scratch = connect(Server.at(url, load_settings())), f"{_NAME}-scratch"
+    hits = client.hits(f"{_NAME}-statements", {"sort": ["document", "position"]}, 100_000)
+    sources = {hit["_id"]: orjson.dumps(hit["_source"]) for hit in hits}
+    client.call(lambda server: server.indices.create(index=scratch, body=definition("statements")))
+    try:
+        started = time.perf_counter()
+        client.write(scratch, sources)
+        client.refresh([scratch])
+        print(f"  bulk writes alone: {len(sources) / (time.perf_counter() - started):,.0f} statements/s")
+    finally:
+        client.call(lambda server: server.indices.delete(index=scratch))
 
 
 def measure_queries(graph: minerai.Graph, drawn: list[str], busiest: str) -> bool:
@@ -105,15 +128,17 @@ def main() -> None:
         "Entities grow as documents^{entities:.2f}, and edges as documents^{edges:.2f}".format(
             **grown["powers"]
         ),
-        f"(to {grown['expected_edges']:,}). {grown['busiest']} is in {grown['busiest_share']:.0%} of statements.",
+        "(to {expected_edges:,}). {busiest} is in {busiest_share:.0%} of statements.".format(**grown),
     )
     met = []
     for index in options.index:
         with serving(index, folder, options.heap) as (url, server_cpu):
             print(index.rpartition("@")[2])
-            graph = minerai.Graph(folder / "store", index=url, index_name="minerai-benchmark")
+            graph = minerai.Graph(folder / "store", index=url, index_name=_NAME)
             met.append(options.no_build or measure_indexing(graph, server_cpu))
             met.append(measure_queries(graph, grown["drawn"], grown["busiest"]))
+            if url != "embedded" and not options.no_build:
+                measure_bulk_writes(url)
     sys.exit(None if all(met) else "A bar was not met.")
 
 

@@ -84,7 +84,7 @@ def search(
     index_name: options.IndexName = None,
 ) -> None:
     """Show the statements whose sentence has these words."""
-    answer = _graph(locals()).search(**_question(locals()) | {"words": " ".join(words)})
+    answer = _graph(locals()).search(**_question(locals() | {"words": " ".join(words)}))
     render.explain_names(answer)
     show = {"table": render.statement_table, "jsonl": render.json_lines, "csv": render.statement_csv}[format]
     show(answer.statements)

@@ -12,6 +12,7 @@ from minerai.results import MAX_NAME_LENGTH, Plain
 
 SHORT_NAME = 5
 """One slip may leave a name of this length without any trigram of the right one."""
+_TRIGRAMS = 64
 
 Synonyms = Callable[[str], Iterable[str]]
 """From a concept's id to the lexicon's names for it."""
@@ -30,6 +31,10 @@ class Concept(NamedTuple):
     @property
     def keys(self) -> list[str]:
         return sorted({*self.names, *self.uses})
+
+    @property
+    def popularity(self) -> int:
+        return sum(self.uses.values())
 
 
 _naming = itemgetter("text", "type", "concept_id", "name")
@@ -76,10 +81,4 @@ def build_concept(spellings: Mapping[str, int], synonyms: Synonyms) -> Concept:
 
 
 def trigrams(key: str) -> list[str]:
-    return [key[start : start + 3] for start in range(len(key) - 2)]
-
-
-def resembles(typed: str, key: str) -> bool:
-    if len(typed) <= SHORT_NAME and key[:1] == typed[:1] and len(key) <= len(typed) + 1:
-        return True
-    return any(trigram in key for trigram in trigrams(typed))
+    return list(dict.fromkeys(key[start : start + 3] for start in range(len(key) - 2)))[:_TRIGRAMS]

@@ -1,6 +1,5 @@
 """The rows that both indexes hold. Each has a `record`, JSON as `export` writes it, and fields to search."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ class DocumentRow(NamedTuple):
     mention_count: int
     record: bytes
     mentions: bytes
-    """As the store has them, compressed. None is searched for, and each would repeat its sentence."""
+    """As the store has them, in a JSON table. None is searched for, and each would repeat its sentence."""
     spellings: list[str]
 
 
@@ -83,13 +82,12 @@ def document_row(
 
 
 def _pack_mentions(mentions: Sequence[Mapping[str, Any]]) -> bytes:
-    """As a table with a header."""
     table = [tuple(mentions[0]), *[tuple(one.values()) for one in mentions]] if mentions else [()]
-    return zlib.compress(orjson.dumps(table), 1)
+    return orjson.dumps(table)
 
 
-def unpack_mentions(packed: bytes) -> Any:
-    header, *rows = orjson.loads(zlib.decompress(packed))
+def unpack_mentions(table: list[list[Any]]) -> Any:
+    header, *rows = table
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 

@@ -12,8 +12,7 @@ Records = Literal["documents", "mentions", "statements", "edges"]
 Stored = Literal["documents", "statements", "edges"]
 
 REBUILD = "Rebuild it with `minerai index --rebuild`."
-SIMILAR_NAMES = 300
-TRIGRAMS = 64
+SIMILAR_CONCEPTS = 300
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ class EdgeFilter:
             return False
         if self.first_year is self.last_year is None:
             return True
-        last = tally.year if self.last_year is None else self.last_year
-        return tally.year is not None and last is not None and (self.first_year or 0) <= tally.year <= last
+        last = 9999 if self.last_year is None else self.last_year
+        return tally.year is not None and (self.first_year or 0) <= tally.year <= last
 
 
 class EdgeCount(NamedTuple):
@@ -74,8 +73,11 @@ class Index(Protocol):
     def concepts(self, ids: Sequence[str], key: str) -> list[Concept]:
         """Those with one of these ids, and those that the lexicon or a document calls by this key."""
 
-    def similar_names(self, key: str) -> list[str]:
-        """Names that share much of their spelling with this one, unranked."""
+    def similar_concepts(self, key: str) -> list[Concept]:
+        """The `SIMILAR_CONCEPTS` whose keys share most trigrams with this one, the most mentioned first.
+
+        For a short key, also all that have a key with its initial, at most one character longer.
+        """
 
     def count_edges(self, wanted: EdgeFilter) -> EdgeCount: ...
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TypedDict
 
-from minerai.graph.concepts import resembles
 from minerai.graph.index import Index
 from minerai.identity import name_key
 from minerai.results import Node
@@ -53,11 +52,13 @@ def _suggestions(index: Index, name: str) -> list[str]:
 
     if not (key := name_key(name)):
         return []
-    similar = {name_key(other): other for other in sorted(index.similar_names(key))}
+    similar = dict(
+        sorted(named for concept in index.similar_concepts(key) for named in concept.names.items())
+    )
     # A name that begins with what was typed is likely what was meant, however long it is.
     scores = {other: max(fuzz.ratio(key, other), 75 * other.startswith(key)) for other in similar}
     nearest = sorted(
-        (other for other in similar if scores[other] >= 65 and resembles(key, other)),
+        (other for other in similar if scores[other] >= 65),
         key=lambda other: (-scores[other], len(other), other),
     )
     return [similar[other] for other in nearest[:_SUGGESTIONS]]

@@ -52,7 +52,7 @@ class EmbeddedAddress:
                 connection.executescript(files(__package__).joinpath("sqlite_schema.sql").read_text("utf-8"))
             # Each step changes pages all over the indexes. Rare checkpoints copy such a page only once.
             connection.executescript(
-                "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -131072; PRAGMA wal_autocheckpoint = 32768;"
+                "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -262144; PRAGMA wal_autocheckpoint = 32768;"
                 "PRAGMA secure_delete = FAST;"
             )
             yield SqliteWriter(connection, live=not rebuild)

@@ -9,7 +9,7 @@ import orjson
 
 from minerai.graph.concepts import SHORT_NAME, Concept, trigrams
 from minerai.graph.entries import unpack_mentions
-from minerai.graph.index import SIMILAR_NAMES, TRIGRAMS, EdgeCount, EdgeFilter, Records, Stored
+from minerai.graph.index import SIMILAR_CONCEPTS, EdgeCount, EdgeFilter, Records, Stored
 from minerai.relations import SYMMETRIC_PREDICATES
 from minerai.results import Edge, Plain, Statement
 
@@ -54,7 +54,7 @@ class SqliteReader:
     def mentions(self, source: str | None) -> Iterator[tuple[Plain, Any]]:
         query = f"SELECT record, mentions FROM documents WHERE {_OF_SOURCE} ORDER BY id"
         for record, mentions in self._sql.execute(query, {"source": source}):
-            yield orjson.loads(record), unpack_mentions(mentions)
+            yield orjson.loads(record), unpack_mentions(orjson.loads(mentions))
 
     def concepts(self, ids: Sequence[str], key: str) -> list[Concept]:
         rows = self._sql.execute(
@@ -64,19 +64,27 @@ class SqliteReader:
         )
         return [Concept(**orjson.loads(record)) for (record,) in rows]
 
-    def similar_names(self, key: str) -> list[str]:
-        alike = self._sql.execute(
-            f"""SELECT name FROM names
-                WHERE key BETWEEN :initial AND :initial || char(0x10ffff) AND length(key) <= :length + 1
-                AND :length <= {SHORT_NAME} AND name NOT NULL""",
-            {"initial": key[:1], "length": len(key)},
-        )
+    def similar_concepts(self, key: str) -> list[Concept]:
         rows = self._sql.execute(
-            f"""SELECT name FROM names
-                WHERE number IN (SELECT rowid FROM name_search(?) ORDER BY rank LIMIT {SIMILAR_NAMES})""",
-            [" OR ".join(map(_quoted, trigrams(key)[:TRIGRAMS])) or '""'],
+            f"""WITH sharing AS (
+                    SELECT node, count(DISTINCT value) AS shared
+                    FROM json_each(:trigrams) CROSS JOIN name_search(value) AS hits
+                    CROSS JOIN names ON number = hits.rowid GROUP BY node
+                )
+                SELECT record FROM concepts WHERE id IN (
+                    SELECT id FROM sharing CROSS JOIN concepts ON id = node
+                    ORDER BY shared DESC, popularity DESC, id LIMIT {SIMILAR_CONCEPTS}
+                ) OR id IN (
+                    SELECT node FROM names WHERE :length <= {SHORT_NAME}
+                    AND key BETWEEN :initial AND :initial || char(0x10ffff) AND length(key) <= :length + 1
+                )""",
+            {
+                "trigrams": json.dumps(list(map(_quoted, trigrams(key)))),
+                "initial": key[0],
+                "length": len(key),
+            },
         )
-        return [name for (name,) in (*alike, *rows)]
+        return [Concept(**orjson.loads(record)) for (record,) in rows]
 
     def count_edges(self, wanted: EdgeFilter) -> EdgeCount:
         counts = "count(*) FILTER (WHERE support >= :min_support), count(*) FILTER (WHERE NOT support)"
@@ -163,7 +171,8 @@ def _either_way(wanted: EdgeFilter) -> list[str]:
 def _edge_parts(wanted: EdgeFilter) -> list[str]:
     """Tables with WHERE clauses. Together they hold each edge once that is wanted, support apart."""
     if not wanted.scoped:
-        return [f"edges WHERE {condition} AND score >= :min_score" for condition in _either_way(wanted)]
+        high = "score >= :min_score" if wanted.min_score else "1"
+        return [f"edges WHERE {condition} AND {high}" for condition in _either_way(wanted)]
     return [
         f"""(SELECT id, sum(tallies.support) AS support,
                 coalesce(max(tallies.score) FILTER (WHERE tallies.support), max(tallies.score)) AS score

@@ -35,9 +35,8 @@ CREATE TABLE tallies (
 CREATE TABLE spellings (
     node TEXT NOT NULL, spelling TEXT NOT NULL, documents INTEGER NOT NULL, PRIMARY KEY (node, spelling)
 ) WITHOUT ROWID;
-CREATE TABLE concepts (id TEXT PRIMARY KEY, record BLOB NOT NULL);
--- A key that only documents use has no name.
-CREATE TABLE names (number INTEGER PRIMARY KEY, node TEXT NOT NULL, key TEXT NOT NULL, name TEXT);
+CREATE TABLE concepts (id TEXT PRIMARY KEY, popularity INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE TABLE names (number INTEGER PRIMARY KEY, node TEXT NOT NULL, key TEXT NOT NULL);
 CREATE INDEX names_by_node ON names (node);
 CREATE VIRTUAL TABLE name_search USING fts5 (
     key, content = names, content_rowid = number, tokenize = trigram, detail = none

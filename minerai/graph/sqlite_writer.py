@@ -16,10 +16,7 @@ from minerai.graph.index import Share
 
 _STALE_AT_ONCE = 5000
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_SEARCHES = {
-    "statements": ("sentence_search", "words", "1"),
-    "names": ("name_search", "key", "name NOT NULL"),
-}
+_SEARCHES = {"statements": ("sentence_search", "words"), "names": ("name_search", "key")}
 # Rows arrive in no order of these. A new file gets them once its tables are full, by one sort each.
 _STATEMENT_INDEX = (
     "statements_by_edge ON statements (edge, standing, score DESC, document) WHERE claim IS NOT NULL"
@@ -84,7 +81,7 @@ class SqliteWriter:
         self._among("DELETE FROM spellings WHERE NOT documents AND node", nodes)
         for table in ("edges", "tallies", "concepts"):
             self._insert(table, getattr(recomputed, table))
-        known = self._among("SELECT node, key, name FROM names WHERE node", nodes)
+        known = self._among("SELECT node, key FROM names WHERE node", nodes)
         renamed = {node for node, *_ in set(recomputed.names).symmetric_difference(known)}
         self._replace_searched(
             "names", "node", sorted(renamed), [row for row in recomputed.names if row[0] in renamed]
@@ -124,10 +121,10 @@ class SqliteWriter:
         self, table: str, owner: str, ids: list[str], rows: Sequence[tuple[Any, ...]]
     ) -> None:
         """Keeps a full-text index in step with its table. Triggers would flush it after every row."""
-        search, text, searched = _SEARCHES[table]
+        search, text = _SEARCHES[table]
         self._among(
             f"""INSERT INTO {search} ({search}, rowid, {text})
-                SELECT 'delete', number, {text} FROM {table} WHERE {searched} AND {owner}""",
+                SELECT 'delete', number, {text} FROM {table} WHERE {owner}""",
             ids,
             "ORDER BY number",
         )
@@ -136,7 +133,7 @@ class SqliteWriter:
         self._insert(table, [(None, *row) for row in rows])
         self._sql.execute(
             f"""INSERT INTO {search} (rowid, {text})
-                SELECT number, {text} FROM {table} WHERE number > ? AND {searched}""",
+                SELECT number, {text} FROM {table} WHERE number > ?""",
             [last],
         )
 
@@ -179,6 +176,6 @@ def _recompute(
         counts[node][spelling] = documents
     for node, spelt in counts.items():
         concept = build_concept(spelt, synonyms)
-        found.concepts.append((node, orjson.dumps(concept._asdict())))
-        found.names.extend((node, key, concept.names.get(key)) for key in concept.keys)
+        found.concepts.append((node, concept.popularity, orjson.dumps(concept._asdict())))
+        found.names.extend((node, key) for key in concept.keys)
     return found

@@ -4,12 +4,15 @@ They are plain dictionaries with the fields of `Mention` and `Statement`, in ord
 would take longer than the rest of indexing.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from minerai.identity import content_id, node_id
 from minerai.mining.findings import Findings, FoundMention
 from minerai.results import Annotation, Document, Plain
+
+_bounds = itemgetter("section_index", "sentence_start", "sentence_end")
 
 
 def annotate(document: Document, findings: Findings) -> Annotation:
@@ -20,9 +23,9 @@ def annotate(document: Document, findings: Findings) -> Annotation:
 
 
 def mentions_of(document: Mapping[str, Any], found: Sequence[FoundMention]) -> list[Plain]:
-    place_of, mentions = _places(document, found), []
+    places, mentions = _places(document, found, found), []
     for one in found:
-        place, argument = place_of(one), _argument(one)
+        place, argument = places[_bounds(one)], _argument(one)
         id_ = content_id(place["id"], argument["spans"], argument["type"])
         mentions.append({**place, **argument, "id": id_, "score": one["score"]})
     return mentions
@@ -32,13 +35,13 @@ def statements_of(document: Mapping[str, Any], findings: Findings) -> list[Plain
     if not findings["statements"]:
         return []
     found, statements = findings["mentions"], []
-    place_of = _places(document, found)
+    places = _places(document, found, [found[stated["subject"]] for stated in findings["statements"]])
     for stated in findings["statements"]:
         subject, object_ = _argument(found[stated["subject"]]), _argument(found[stated["object"]])
         # Two names of one thing, such as an abbreviation and its long form, state no relation.
         if node_id(subject) == node_id(object_):
             continue
-        place, task, label = place_of(found[stated["subject"]]), stated["task"], stated["label"]
+        place, task, label = places[_bounds(found[stated["subject"]])], stated["task"], stated["label"]
         statements.append(
             {
                 **place,
@@ -68,24 +71,24 @@ def _argument(found: FoundMention) -> Plain:
     }
 
 
-def _places(document: Mapping[str, Any], mentions: Sequence[FoundMention]) -> Callable[[FoundMention], Plain]:
+def _places(
+    document: Mapping[str, Any], mentions: Sequence[FoundMention], wanted: Iterable[FoundMention]
+) -> dict[tuple[int, int, int], Plain]:
     """A sentence's id counts its repeats instead of its offset, and so outlives edits around it."""
-
-    def bounds(one: FoundMention) -> tuple[int, int, int]:
-        return one["section_index"], one["sentence_start"], one["sentence_end"]
-
-    places, repeats = {}, dict[str, int]()
-    for index, start, end in dict.fromkeys(map(bounds, mentions)):
+    places, repeats, needed = {}, dict[str, int](), set(map(_bounds, wanted))
+    for bounds in dict.fromkeys(map(_bounds, mentions)):
+        index, start, end = bounds
         section = document["sections"][index]
         sentence = section["text"][start:end]
         repeats[sentence] = repeats.get(sentence, -1) + 1
-        places[index, start, end] = {
-            "id": content_id(document["id"], sentence, repeats[sentence]),
-            "document_id": document["id"],
-            "source": document["source"],
-            "section": section["name"],
-            "section_index": index,
-            "sentence_start": start,
-            "sentence": sentence,
-        }
-    return lambda mention: places[bounds(mention)]
+        if bounds in needed:
+            places[bounds] = {
+                "id": content_id(document["id"], sentence, repeats[sentence]),
+                "document_id": document["id"],
+                "source": document["source"],
+                "section": section["name"],
+                "section_index": index,
+                "sentence_start": start,
+                "sentence": sentence,
+            }
+    return places

@@ -8,6 +8,7 @@ import subprocess
 import threading
 import uuid
 from base64 import b64encode
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
@@ -124,7 +125,7 @@ def test_the_mappings_are_the_published_ones_and_strict(shared, raw):
         published = json.loads((ROOT / "schemas" / f"elasticsearch-{kind}.json").read_text())["mappings"]
         (mappings,) = raw.mappings([alias := f"{shared['index_name']}-{kind}"]).values()
         assert mappings["properties"].keys() == published["properties"].keys()
-        with pytest.raises(MineraiError, match="1 of 1 items.*strict_dynamic_mapping"):
+        with pytest.raises(MineraiError, match=r"1 of 1 items.*strict_dynamic_mapping"):
             raw.write(alias, {"stray": b'{"colour": "red"}'})
 
 
@@ -155,6 +156,26 @@ def test_paging_goes_past_ten_thousand_hits(where, tmp_path, monkeypatch):
         ]
     assert len({one.id for one in graph.search("aspirin", limit=0).statements}) == size
     assert [len(set(records)) for records in dump(graph).values()] == [size, 4 * size, 2 * size, size + 1]
+
+
+def test_years_rerank_edges_whose_support_is_spread_over_many(where, tmp_path):
+    random = Random(0)
+    names = [f"Q{int(random.paretovariate(0.3))}" for _ in range(3000)]
+    papers = [
+        paper(
+            n,
+            said(name, "treats", "pain"),
+            said("Zed", "interacts_with", f"{name}x"),
+            year=random.randrange(1950, 2025),
+        )
+        for n, name in enumerate(names)
+    ]
+    graph = indexed(tmp_path, papers, **where())
+    recent = Counter(
+        name for name, (citation, _) in zip(names, papers, strict=True) if citation["year"] >= 1970
+    )
+    edges = graph.query("pain", years=(1970, None), evidence=0).edges
+    assert [edge.support for edge in edges] == [count for _, count in recent.most_common(20)]
 
 
 def test_a_store_remembers_its_index_but_not_what_a_reader_names(shared, tmp_path, monkeypatch):

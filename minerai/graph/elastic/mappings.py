@@ -13,7 +13,7 @@ _SEARCHED = {"type": "keyword", "doc_values": False}
 _COUNTED = {"type": "keyword", "index": False}
 _SHOWN = {"type": "keyword", "index": False, "doc_values": False}
 _FLAG = {"type": "boolean", "doc_values": False}
-_NUMBER = {"type": "integer"}
+_NUMBER = {"type": "long"}
 _SORTED_NUMBER = {"type": "integer", "index": False}
 _SCORE = {"type": "double"}
 _ENDS = {
@@ -32,9 +32,10 @@ _FIELDS: dict[str, dict[str, Any]] = {
         "refusal": _SEARCHED | {"ignore_above": 8000},
         "file_key": _SHOWN,
         "mention_count": _SORTED_NUMBER,
-        "spellings": _TERM,
+        "spellings": _KEPT,
+        "spelling_ids": _TERM,
         "record": _KEPT,
-        "mentions": {"type": "binary"},
+        "mentions": _KEPT,
     },
     "statements": {
         "document": _TERM,
@@ -61,7 +62,8 @@ _FIELDS: dict[str, dict[str, Any]] = {
             "properties": {
                 "source": _SEARCHED,
                 "year": _NUMBER,
-                "support": _NUMBER,
+                # Were it indexed, a sort by its sum would skip edges by their single values.
+                "support": _SORTED_NUMBER,
                 "score": _SCORE,
                 "rank": _SCORE | {"index": False},
             },
@@ -76,6 +78,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
                 "trigrams": {"type": "text", "analyzer": "trigrams", "norms": False, "index_options": "docs"}
             }
         },
+        "popularity": _SORTED_NUMBER,
         "spellings": _KEPT,
         "record": _KEPT,
     },

@@ -1,6 +1,5 @@
 """The graph in Elasticsearch: searching it, through the aliases, so that a rebuild interrupts nothing."""
 
-from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from minerai.graph.elastic import filters
 from minerai.graph.elastic.client import PAGE, Client
 from minerai.graph.elastic.filters import all_of, any_of
 from minerai.graph.entries import unpack_mentions
-from minerai.graph.index import SIMILAR_NAMES, TRIGRAMS, EdgeCount, EdgeFilter, Records, Stored
+from minerai.graph.index import SIMILAR_CONCEPTS, EdgeCount, EdgeFilter, Records, Stored
 from minerai.results import Edge, Plain, Statement
 
 _BEST_STATEMENTS = ["standing", {"score": "desc"}, "document", "position"]
@@ -46,20 +45,24 @@ class ElasticReader:
 
     def mentions(self, source: str | None) -> Iterator[tuple[Plain, Any]]:
         for one in self._sources("documents", all_of(*filters.scope(EdgeFilter(source=source)))):
-            yield one["record"], unpack_mentions(b64decode(one["mentions"]))
+            yield one["record"], unpack_mentions(one["mentions"])
 
     def concepts(self, ids: Sequence[str], key: str) -> list[Concept]:
         query = any_of({"terms": {"id": ids}}, {"term": {"keys": key}})
         return [Concept(**one["record"]) for one in self._sources("concepts", query)]
 
-    def similar_names(self, key: str) -> list[str]:
+    def similar_concepts(self, key: str) -> list[Concept]:
         found: list[Plain] = []
         if len(key) <= SHORT_NAME:
             # A key starts with a letter or a digit.
             found += self._sources("concepts", {"regexp": {"keys": f"{key[0]}.{{0,{len(key)}}}"}})
-        if shared := [{"term": {"keys.trigrams": trigram}} for trigram in trigrams(key)[:TRIGRAMS]]:
-            found += self._sources("concepts", any_of(*shared), ["_score", "id"], SIMILAR_NAMES)
-        return [name for one in found for name in one["record"]["names"].values()]
+        if shared := [
+            {"constant_score": {"filter": {"term": {"keys.trigrams": one}}}} for one in trigrams(key)
+        ]:
+            found += self._sources(
+                "concepts", any_of(*shared), ["_score", {"popularity": "desc"}, "id"], SIMILAR_CONCEPTS
+            )
+        return [Concept(**one["record"]) for one in found]
 
     def count_edges(self, wanted: EdgeFilter) -> EdgeCount:
         scored = filters.scored_edges(wanted)

@@ -5,11 +5,10 @@ update is done, so that whoever repeats a step or takes up an abandoned update f
 """
 
 import zlib
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import orjson
@@ -47,9 +46,7 @@ class ElasticWriter:
         )
         statements = {f"{row.document}/{row.position}": _source(row) for row in batch.statements}
         self._write("statements", dict.fromkeys(old_edges) | statements)
-        documents = {
-            row.id: _source(row, mentions=b64encode(row.mentions).decode()) for row in batch.documents
-        }
+        documents = {row.id: _document_source(row) for row in batch.documents}
         self._write("documents", dict.fromkeys(() if self.empty else batch.ids) | documents)
 
     def stale_shares(self) -> Sequence[Share]:
@@ -130,10 +127,12 @@ class ElasticWriter:
             groups["after"] = page["after_key"]
 
     def _count_documents(self, spellings: list[str]) -> dict[str, int]:
+        ids = list(map(_spelling_id, spellings))
         # Exact on any number of shards, since each returns every term that is included.
-        terms = {"field": "spellings", "include": spellings, "size": len(spellings)}
-        found = self._aggregate("documents", {"spellings": spellings}, {"terms": terms})
-        return dict.fromkeys(spellings, 0) | {one["key"]: one["doc_count"] for one in found["buckets"]}
+        terms = {"field": "spelling_ids", "include": ids, "size": len(ids)}
+        found = self._aggregate("documents", {"spelling_ids": ids}, {"terms": terms})
+        counts = {one["key"]: one["doc_count"] for one in found["buckets"]}
+        return {spelling: counts.get(id_, 0) for spelling, id_ in zip(spellings, ids, strict=True)}
 
     def _aggregate(self, kind: str, terms: Plain, aggregation: Plain) -> Any:
         body = {"query": {"terms": terms}, "size": 0, "aggs": {"groups": aggregation}}
@@ -149,13 +148,29 @@ class ElasticWriter:
         for id_, counts in recounted.items():
             if spellings := {one: count for one, count in (before.get(id_, {}) | counts).items() if count}:
                 concept = build_concept(spellings, synonyms)
-                source = {"id": id_, "keys": concept.keys, "spellings": sorted(spellings.items())}
-                sources[content_id(id_)] = orjson.dumps(source | {"record": concept._asdict()})
+                source = {"id": id_, "keys": concept.keys, "popularity": concept.popularity}
+                sources[content_id(id_)] = orjson.dumps(
+                    source | {"spellings": sorted(spellings.items()), "record": concept._asdict()}
+                )
         self._write("concepts", sources)
 
 
 def _source(row: DocumentRow | StatementRow | EdgeRow, **more: object) -> bytes:
-    return orjson.dumps(dict(zip(row._fields, row, strict=True), record=orjson.Fragment(row.record), **more))
+    source = row._asdict()
+    source.update(more, record=orjson.Fragment(row.record))
+    return orjson.dumps(source)
+
+
+def _document_source(row: DocumentRow) -> bytes:
+    return _source(
+        row, mentions=orjson.Fragment(row.mentions), spelling_ids=list(map(_spelling_id, row.spellings))
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _spelling_id(spelling: str) -> str:
+    """Lucene looks up short terms several times faster."""
+    return content_id(spelling)
 
 
 def _edge_source(edge: Plain) -> bytes:
