@@ -16,6 +16,7 @@ from minerai.models.pieces import Floats, Frames
 
 class OnnxRuntime:
     def __init__(self, bundle: Bundle, threads: int) -> None:
+        onnxruntime.disable_telemetry_events()  # In case the program loaded it before minerai.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
