@@ -139,3 +139,9 @@ def test_a_path_shows_each_hop_with_its_evidence(home):
     assert "Through Imatinib Mesylate [MESH:D000068877]" in table
     hops = [(row["via"], row["object"], row["document_ids"][:5]) for row in csv.DictReader(rows.splitlines())]
     assert hops[:2] == [("Imatinib Mesylate", "KIT", "PMID:"), ("Imatinib Mesylate", "ABL1", "PMID:")]
+
+
+def test_the_help_shows_no_password():
+    done = run("ingest", "--help", env=os.environ | {"MINERAI_INDEX": "https://me:hunter2@127.0.0.1:9200"})
+    assert "--index" in done.stdout
+    assert "hunter2" not in done.stdout

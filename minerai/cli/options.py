@@ -14,7 +14,13 @@ ModelsStore = Annotated[
     str | None, Option(metavar="DIR", help="Without --models, use the bundle promoted in this store, if any.")
 ]
 Index = Annotated[
-    str | None, Option(metavar="URL", help="Elasticsearch's URL, or `embedded`.  [default: the store's last]")
+    str | None,
+    # A standing value may hold a password, which the help must not show.
+    Option(
+        metavar="URL",
+        show_default=False,
+        help="Elasticsearch's URL, or `embedded`.  [default: the store's last]",
+    ),
 ]
 IndexName = Annotated[
     str | None, Option(metavar="NAME", help="What the Elasticsearch aliases start with.  [default: minerai]")

@@ -42,7 +42,7 @@ def promote(
             ]
             for one in verdict.comparisons
         ]
-        render._table([["dev F1", "gold", "current", "candidate", "finding"], *rows])
+        render.table([["dev F1", "gold", "current", "candidate", "finding"], *rows])
     if not verdict.passed:
         raise MineraiError(f"{bundle} was not promoted: {'; '.join(verdict.objections)}.")
     if verdict.already_current:

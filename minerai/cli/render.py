@@ -99,7 +99,7 @@ def path_csv(paths: Sequence[EdgePath]) -> None:
 
 def status_table(status: Status) -> None:
     names = ("documents", "mentions", "statements", "edges", "rejected")
-    _table([name, f"{getattr(status, name):,}"] for name in names)
+    table([name, f"{getattr(status, name):,}"] for name in names)
     for reject in status.rejects:
         print(_plain(f"  {describe_reject(reject)}"))
     if not status.up_to_date:
@@ -111,17 +111,17 @@ def evaluation_tables(evaluation: Evaluation) -> None:
     for label, one in evaluation.classes.items():
         rows.append([label, one.precision, one.recall, one.f1, one.gold, one.predicted])
     rows.append(["positive, micro", evaluation.precision, evaluation.recall, evaluation.f1, "", ""])
-    _table([*rows, ["macro", "", "", evaluation.macro_f1, "", ""]])
+    table([*rows, ["macro", "", "", evaluation.macro_f1, "", ""]])
     if evaluation.accuracy is not None:
         print("\nRecall is the linking accuracy.")
     if confusion := evaluation.confusion:
         print()
-        _table(
+        table(
             [["gold \\ predicted", *confusion], *([label, *row.values()] for label, row in confusion.items())]
         )
 
 
-def _table(rows: Iterable[Sequence[object]]) -> None:
+def table(rows: Iterable[Sequence[object]]) -> None:
     cells = [[f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     for label, *values in cells:

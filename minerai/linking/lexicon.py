@@ -115,8 +115,10 @@ class Lexicon:
 
     def synonyms(self, id: str) -> list[str]:
         """Every name of a concept, its own first; none for an unknown id."""
-        entry = self.entry(id)
-        return [name.text for name in entry.names] if entry else []
+        if (row := self._row(id)) is None:
+            return []
+        names: list[str] = self._names[self._first_name[row] : self._first_name[row + 1]].to_pylist()
+        return names
 
     def entry(self, id: str) -> Entry | None:
         """All that is known of a concept: ranked names, tree numbers, parents, families, parent of a salt."""

@@ -11,7 +11,8 @@ _GREEK = str.maketrans(dict(zip("αβγδεζηθικλμνξοπρςστυφχ�
 _GREEK_SPACED = {letter: f" {name} " for letter, name in _GREEK.items()}
 # Old records write beta as a sharp s. The marks must go before NFKD turns them into letters.
 _LOOK_ALIKES = str.maketrans({"ß": "β", "’": "'", "′": "'", "´": "'", "∆": "δ", "®": " ", "™": " "})
-_IGNORED = re.compile(r"(?<=[a-z])'s\b|(?<=\d),(?=\d{3}(?!\d))|[\u0300-\u036f]")
+# Each branch opens with its own character, which lets the search skip all others.
+_IGNORED = re.compile(r"'(?<=[a-z]')s\b|,(?<=\d,)(?=\d{3}(?!\d))|[\u0300-\u036f]")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _GAP_OUTSIDE_NUMBERS = re.compile(r"(?<!\d) | (?!\d)")
 
