@@ -9,8 +9,9 @@ import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from minerai.errors import MineraiError, UsageError, needs_extra
@@ -93,15 +94,22 @@ def local_copy(original: Place) -> Path:
     if not (files := original.fs.find(original.path, detail=True)):
         raise MineraiError(f"{original} is missing.")
     tags = sorted((name.removeprefix(original.path), file["ETag"]) for name, file in files.items())
-    cache = user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "minerai"
+    cache = _cache(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
     copy = cache / hashlib.sha256(repr(tags).encode()).hexdigest()[:24]
     if not copy.exists():
-        cache.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=cache) as scratch:
             original.fs.get(list(files), [f"{scratch}/copy{name}" for name, _ in tags])
             with suppress(OSError):  # Another worker on this machine was quicker.
                 Path(scratch, "copy").rename(copy)
     return copy
+
+
+@lru_cache
+def _cache(parent: str) -> Path:
+    with suppress(OSError):
+        (cache := user_path(parent) / "minerai").mkdir(parents=True, exist_ok=True)
+        return cache
+    return Path(mkdtemp(prefix="minerai-"))  # The user of Spark's own image has no home.
 
 
 @contextmanager

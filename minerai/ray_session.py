@@ -60,10 +60,12 @@ class RayCluster:
 
 
 @contextmanager
-def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[RayCluster]:
+def ray_session(
+    address: str | None, cpus: int, wait_limit: float, *, on_s3: bool = False
+) -> Iterator[RayCluster]:
     """Use the Ray that this process has joined, or the one at `address` or RAY_ADDRESS, or a private one.
 
-    `cpus` is how many logical CPUs a private one has. Ray must not be imported before this is entered.
+    `cpus` is how many logical CPUs a private one has.
     """
     check_ray(address)
     address, joined = _chosen(address), _is_joined()
@@ -72,6 +74,9 @@ def ray_session(address: str | None, cpus: int, wait_limit: float) -> Iterator[R
         # Ray Data makes Ray's core print an error that is none. Real ones are raised.
         quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
         stack.enter_context(patch.dict(os.environ, quiet | (_PRIVATE_ENVIRONMENT if private else {})))
+        # Workers that use S3 may need the metadata service, for the machine's own role.
+        if private and not on_s3:
+            os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
         import ray
 
         # Ray tells of each dead worker on standard output, whatever it was asked.

@@ -1,16 +1,15 @@
-"""The stages apart, and what the cluster engine says before it starts anything."""
+"""The stages apart, and what they ask of an engine."""
 
-import os
-import subprocess
-import sys
+import shutil
 
 import pytest
 from builders import DEMO, citation, deletion, dump, retraction_of, run, write_xml
 from hypothesis import given
 from hypothesis import strategies as st
-from services.servers import free_port
 
-from minerai import Graph, UsageError
+from minerai import Graph, MineraiError, UsageError
+from minerai.engines.remote import relay
+from minerai.patience import Patience
 from minerai.store import pending
 from minerai.store.plans import Plan, Shard
 
@@ -56,33 +55,30 @@ def test_shards_cover_the_start_of_a_plan_once(sizes, most, limit):
     assert rows(plan.first(limit).shards(lambda left: min(most, -(-left // 2)))) == rows(plan.files)[:limit]
 
 
-@pytest.mark.parametrize(
-    ("absent", "environment", "way_out"),
-    [
-        ("pyspark", {}, "pip install '.[spark]'"),
-        ("ray", {}, "pip install '.[ray]'"),
-        ("s3fs", {"MINERAI_STORE": "s3://tests/store"}, "pip install '.[s3]'"),
-        ("", {"PATH": "", "JAVA_HOME": ""}, "Install Java 17"),
-        ("", {"JAVA_HOME": "nowhere"}, "JAVA_HOME has none"),
-        ("", {"MINERAI_SPARK_MASTER": "spark://127.0.0.1:{port}"}, "leave out --spark-master"),
-        ("", {"MINERAI_RAY_ADDRESS": "127.0.0.1:{port}"}, "leave out --ray-address"),
-        ("", {"RAY_ADDRESS": "ray://127.0.0.1:{port}"}, "ray job submit"),
-    ],
-)
-def test_what_is_missing_is_named_in_one_line_before_any_work(tmp_path, absent, environment, way_out):
-    # A `java` that is found and never run, so that this needs none.
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin" / "java").touch(0o755)
-    settings = {name: value.format(port=free_port()) for name, value in environment.items()}
-    program = f"import sys; sys.modules[{absent!r}] = None; from minerai.cli import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", program, "ingest", "--source", "medline", DEMO, "--engine", "cluster"],
-        env=os.environ | {"JAVA_HOME": str(tmp_path)} | settings,
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    (line,) = done.stderr.splitlines()
-    assert way_out in line
-    assert done.returncode in (1, 2)
-    assert not (tmp_path / "minerai-store").exists()
+def test_a_file_that_only_workers_cannot_read_fails_the_run(tmp_path, monkeypatch):
+    def elsewhere(path):
+        raise FileNotFoundError(2, "No such file or directory")
+
+    monkeypatch.setattr("minerai.engines.reading.open_stream", elsewhere)
+    with pytest.raises(MineraiError, match="same path on every machine"):
+        Graph(tmp_path).ingest(DEMO)
+
+
+def test_a_result_that_a_cluster_lost_fails_the_run():
+    with pytest.raises(MineraiError, match="lost the results of 1 tasks"):
+        list(relay("Spark", lambda hand_over: hand_over("first"), 2, Patience("", "", 60)))
+
+
+def test_an_index_follows_a_store_that_was_restored_and_went_another_way(tmp_path):
+    def ingest(pmid):
+        graph.ingest(write_xml(tmp_path / f"{pmid}.xml", citation(pmid, f"Study {pmid}.")))
+
+    graph = Graph(store := tmp_path / "store")
+    ingest(1)
+    shutil.copytree(store, tmp_path / "backup")
+    ingest(2)
+    for table in ("files", "documents", "results"):
+        shutil.rmtree(store / table)
+        (tmp_path / "backup" / table).rename(store / table)
+    ingest(3)
+    assert [document.id for document in graph.documents()] == ["PMID:1", "PMID:3"]

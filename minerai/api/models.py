@@ -47,7 +47,7 @@ def train(
         from minerai.training.runners import local_runner
 
     runner: AbstractContextManager[Runner] = (
-        _ray_runner(workers, device, settings, progress=progress)
+        _ray_runner(workers, device, settings, on_s3=not isinstance(place, Path | None), progress=progress)
         if workers
         else nullcontext(local_runner(device, progress=progress))
     )
@@ -56,12 +56,13 @@ def train(
 
 @contextmanager
 def _ray_runner(
-    workers: int, device: Device | None, settings: Settings, *, progress: bool
+    workers: int, device: Device | None, settings: Settings, *, on_s3: bool, progress: bool
 ) -> Iterator["Runner"]:
     from minerai.ray_session import ray_session
     from minerai.training.runners import threads_each
 
-    with ray_session(settings.ray_address, workers * threads_each(workers), settings.cluster_wait) as cluster:
+    cpus = workers * threads_each(workers)
+    with ray_session(settings.ray_address, cpus, settings.cluster_wait, on_s3=on_s3) as cluster:
         with needs_extra("ray"):
             from minerai.training.ray_runner import RayRunner
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 ONE_THREAD = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 """For workers, whose libraries would each take every core."""
 
+SHARE_THE_FILES = "Put the store and the files on S3, or on a volume with the same path on every machine."
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 

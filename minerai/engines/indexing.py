@@ -33,19 +33,19 @@ _NOT_MINED = Findings(mentions=[], statements=[], refusal=None)
 def update_index(run: Run, address: IndexAddress, lexicon: Path, *, rebuild: bool = False) -> int:
     """Bring the index up to the tables, and return how many documents that touched."""
     tables = run.tables
-    applied = address.claim(rebuild=rebuild)
+    pending = Pending.of(tables, run.folder.staging)
+    applied = address.claim(rebuild=rebuild, documents=pending.documents.rows)
     if applied == tables.versions:
         return 0
-    # Versions beyond the tables' mean that those were replaced, or restored from a backup.
-    if applied is None or any(version > tables.versions.get(table, 0) for table, version in applied.items()):
+    if applied is None or not tables.grew_from(applied):
         rebuild, applied = True, {}
-    pending = Pending.of(tables, run.folder.staging)
     since = {name: applied.get(getattr(tables, name).identity, 0) for name in ("documents", "results")}
     plan = Plan(list(run.engine.map(partial(pending.to_index, since), pending.shares, light=True)))
     with address.writing(rebuild=rebuild, documents=pending.documents.rows) as writer:
         _follow(run, _replace_documents(run, writer, plan), "indexing", len(plan), "documents")
         shares = writer.stale_shares()
-        _follow(run, _recompute_shares(run, writer, shares, lexicon), "counting edges", len(shares), "shares")
+        recomputed = _recompute_shares(run, writer, shares, lexicon, light=len(plan) <= _SHARD_DOCUMENTS)
+        _follow(run, recomputed, "counting edges", len(shares), "shares")
         run.lock.check()
         writer.finish(tables.versions)
     return len(plan)
@@ -110,9 +110,12 @@ def _read_batch(shard: Shard) -> Batch:
     return batch
 
 
-def _recompute_shares(run: Run, writer: Writer, shares: Sequence[Share], lexicon: Path) -> Iterator[int]:
+def _recompute_shares(
+    run: Run, writer: Writer, shares: Sequence[Share], lexicon: Path, *, light: bool
+) -> Iterator[int]:
     engine = run.engine if writer.remote and shares else run.nearby
-    for recomputed in engine.map(partial(_recompute, engine.share(lexicon), lexicon_id(lexicon)), shares):
+    work = partial(_recompute, engine.share(lexicon), lexicon_id(lexicon))
+    for recomputed in engine.map(work, shares, light=light):
         writer.keep(recomputed)
         yield 1
 

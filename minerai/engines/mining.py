@@ -104,7 +104,7 @@ def _plan(run: Run, pending: Pending, of_share: Callable[[int], Shard]) -> Plan:
 
 
 def _mine(run: Run, models: Models, plan: Plan, stop: Callable[[], bool] = lambda: False) -> MiningCounts:
-    if not len(plan):
+    if not len(plan) or stop():
         return MiningCounts()
     job = MiningJob(
         run.engine.share(models.bundle.folder),

@@ -1,15 +1,17 @@
 """Mines on a pool of Ray Data actors, each of which loads the bundle once."""
 
 import logging
+import os
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import loky
 
-from minerai.engines.engine import Result, Task
+from minerai.engines.engine import ONE_THREAD, Result, Task
 from minerai.engines.mining import Mined, MiningJob, mining_shards
 from minerai.engines.remote import attempt, relay
 from minerai.patience import Patience
@@ -46,6 +48,7 @@ class MiningActor:
     def _mine(self) -> Callable[[Shard], Mined]:
         import ray
 
+        os.environ.update(ONE_THREAD)
         # Ray hides the GPUs that this actor was not given.
         return self._job.load("cuda" if ray.get_gpu_ids() else "cpu", self._threads)
 
@@ -72,7 +75,10 @@ class Ray:
             for outcome in [remote.remote(self._store, shared, task) for task in tasks]:
                 hand_over(ray.get(outcome))
 
-        yield from relay("Ray", job, self._patience("a Ray task"))
+        def is_busy() -> bool:
+            return bool(ray.available_resources().get("CPU", 0) < ray.cluster_resources().get("CPU", 0))
+
+        yield from relay("Ray", job, len(tasks), self._patience("a Ray task"), is_busy)
 
     def mine(self, job: MiningJob, plan: Plan) -> Generator[Mined]:
         pool = self._size_pool(self._connect())
@@ -85,7 +91,7 @@ class Ray:
                     hand_over(pickle.loads(outcome))
 
         try:
-            yield from relay("Ray", consume, self._patience("a Ray actor"))
+            yield from relay("Ray", consume, len(shards), self._patience("a Ray actor"))
         finally:
             # Ray Data has no public way to stop a dataset that another thread is reading.
             if dataset._current_executor:
@@ -99,7 +105,8 @@ class Ray:
         if not self._cluster:
             # Ray Data hangs if its actors take every logical CPU, so a private cluster has some to spare.
             cpus = max(self._cores, self._settings.workers or 0) + 2
-            session = ray_session(self._settings.ray_address, cpus, self._settings.cluster_wait)
+            on_s3 = not isinstance(self._store, Path)
+            session = ray_session(self._settings.ray_address, cpus, self._settings.cluster_wait, on_s3=on_s3)
             self._cluster = self._session.enter_context(session)
         return self._cluster
 

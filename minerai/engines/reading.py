@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from minerai.engines.engine import Run
+from minerai.engines.engine import SHARE_THE_FILES, Run
+from minerai.errors import MineraiError
 from minerai.identity import content_id
 from minerai.places import Place, open_stream
 from minerai.records import Citation, Reject, Source
@@ -101,11 +103,20 @@ def _check(run: Run, paths: Sequence[Place], source: Source) -> tuple[list[Sourc
         for shard in run.engine.map(partial(check_shard, source), shards, light=True):
             checked += shard
             bar.update(len(shard))
-    checked.sort(key=lambda file: str(file.path))
-    return (
-        [file for file in checked if isinstance(file, SourceFile)],
-        [file for file in checked if isinstance(file, FileEntry)],
+    faults = {file.path: file for file in checked if isinstance(file, FileEntry)}
+    for path in paths:
+        if path_text(path) in faults and _opens(path):
+            raise MineraiError(f"A worker cannot read {path}, though this process can. {SHARE_THE_FILES}")
+    keyed = sorted(
+        (file for file in checked if isinstance(file, SourceFile)), key=lambda file: str(file.path)
     )
+    return keyed, list(faults.values())
+
+
+def _opens(path: Place) -> bool:
+    with suppress(OSError), path.open("rb"):
+        return True
+    return False
 
 
 def _unreadable(path: Place, error: OSError) -> FileEntry:

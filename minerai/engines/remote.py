@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
-from minerai.engines.engine import Result, Task
+from minerai.engines.engine import SHARE_THE_FILES, Result, Task
 from minerai.errors import MineraiError
 from minerai.patience import Patience
 from minerai.places import Place, reporting_s3_faults
@@ -18,10 +18,7 @@ def attempt(store: Place, work: Callable[[Task], Result], task: Task) -> Result 
     """On a worker. A fault that a user can act on is returned, so that it arrives without a traceback."""
     try:
         if isinstance(store, Path) and not store.exists():
-            raise MineraiError(
-                f"A worker cannot see {store}. Put the store and the files on S3, "
-                "or on a volume that has the same path on every machine."
-            )
+            raise MineraiError(f"A worker cannot see {store}. {SHARE_THE_FILES}")
         with reporting_s3_faults():
             return work(task)
     except MineraiError as error:
@@ -33,10 +30,11 @@ def attempt(store: Place, work: Callable[[Task], Result], task: Task) -> Result 
 def relay(
     system: str,
     job: Callable[[Callable[[Any], None]], None],
+    tasks: int,
     patience: Patience,
     is_busy: Callable[[], bool] = lambda: False,
 ) -> Generator[Any]:
-    """Run a blocking job in a thread, and yield each outcome of `attempt` that it hands over."""
+    """Run a blocking job in a thread, and yield the outcome of each task's `attempt` as it is handed over."""
     outcomes: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def run() -> None:
@@ -56,9 +54,12 @@ def relay(
             patience.reset() if is_busy() else patience.wait()
             continue
         if outcome is _END:
+            if tasks:
+                raise MineraiError(f"{system} lost the results of {tasks} tasks. Run the command again.")
             return
         if isinstance(outcome, MineraiError):
             raise outcome
+        tasks -= 1
         yield outcome
         patience.reset()
 

@@ -63,7 +63,7 @@ class Spark:
 
         patience = Patience("a Spark executor", "Give the cluster a worker with free cores", self._wait_limit)
         try:
-            yield from relay("Spark", job, patience, is_busy)
+            yield from relay("Spark", job, len(tasks), patience, is_busy)
         finally:
             if self._context:
                 context.cancelJobGroup(group)

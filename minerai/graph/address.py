@@ -20,7 +20,7 @@ _CHOICE_FILE = "minerai-index.json"
 class IndexAddress(Protocol):
     def open(self) -> AbstractContextManager[Index]: ...
 
-    def claim(self, *, rebuild: bool) -> dict[str, int] | None:
+    def claim(self, *, rebuild: bool, documents: int = 0) -> dict[str, int] | None:
         """Fail unless this store may write here. Returns the versions applied, or None if it must rebuild."""
 
     def writing(self, *, rebuild: bool, documents: int) -> AbstractContextManager[Writer]:

@@ -30,7 +30,7 @@ class EmbeddedAddress:
             connection.execute("BEGIN")
             yield SqliteReader(connection)
 
-    def claim(self, *, rebuild: bool) -> dict[str, int] | None:
+    def claim(self, *, rebuild: bool, documents: int = 0) -> dict[str, int] | None:
         if rebuild:
             return None
         _remove(self._next)

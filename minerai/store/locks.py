@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from minerai.errors import MineraiError
 from minerai.places import Place
@@ -70,6 +70,12 @@ class _FileLock(Lock):
         self._lock.release()
 
 
+class _Seen(NamedTuple):
+    tag: str
+    holder: str | None
+    age: float
+
+
 class _Lease(Lock):
     """An object on S3 that its holder keeps rewriting. Only the server's clock says when it has lapsed."""
 
@@ -77,7 +83,7 @@ class _Lease(Lock):
         self._file = file
         self._fs: Any = file.fs
         self._address = dict(zip(("Bucket", "Key"), self._fs.split_path(file.path), strict=False))
-        self._tag, self._renewed = "", 0.0
+        self._holder, self._renewed = uuid.uuid4().hex, 0.0
 
     def is_taken(self) -> bool:
         return self._look() is not None
@@ -89,16 +95,18 @@ class _Lease(Lock):
     def _acquire(self) -> bool:
         """Watches a lease until it shows that its holder lives, or lapses."""
         first = self._look()
-        while (seen := self._look()) and seen[1] <= LEASE_SECONDS:
-            if not first or seen[0] != first[0]:
+        while (seen := self._look()) and seen.age <= LEASE_SECONDS:
+            if not first or seen.tag != first.tag:
                 return False
             time.sleep(RENEWAL_SECONDS / 8)
+        self._renewed = time.time()
         try:
-            self._write(**{"IfMatch": seen[0]} if seen else {"IfNoneMatch": "*"})
+            self._write(**{"IfMatch": seen.tag} if seen else {"IfNoneMatch": "*"})
         except OSError:
-            if self._look() in (None, seen):
+            if not (now := self._look()) or (seen and now.tag == seen.tag):
                 raise
-            return False
+            if now.holder != self._holder:
+                return False
         self._ended = threading.Event()
         self._renewer = threading.Thread(target=self._renew, daemon=True)
         self._renewer.start()
@@ -109,25 +117,31 @@ class _Lease(Lock):
         self._renewer.join()
         # One that cannot be removed will lapse.
         with suppress(Exception):
-            if (seen := self._look()) and seen[0] == self._tag:
+            if self._own_tag():
                 self._fs.rm_file(self._file.path)
 
     def _renew(self) -> None:
         while not self._ended.wait(RENEWAL_SECONDS):
             # An outage may pass. `check` tells when it has lasted too long.
             with suppress(Exception):
-                self._write(IfMatch=self._tag)
+                if tag := self._own_tag():
+                    self._write(IfMatch=tag)
+
+    def _own_tag(self) -> str | None:
+        """Asked of the server, since a write may have landed whose reply was lost."""
+        return seen.tag if (seen := self._look()) and seen.holder == self._holder else None
 
     def _write(self, **condition: str) -> None:
-        sent = time.time()
-        reply = self._fs.call_s3("put_object", Body=uuid.uuid4().hex.encode(), **self._address, **condition)
-        self._tag, self._renewed = reply["ETag"], sent
+        sent, body, metadata = time.time(), uuid.uuid4().hex.encode(), {"holder": self._holder}
+        self._fs.call_s3("put_object", Body=body, Metadata=metadata, **self._address, **condition)
+        self._renewed = sent
 
-    def _look(self) -> tuple[str, float] | None:
-        """The lease's tag, and its age in seconds."""
+    def _look(self) -> _Seen | None:
         try:
             reply = self._fs.call_s3("head_object", **self._address)
         except FileNotFoundError:
             return None
         now = parsedate_to_datetime(reply["ResponseMetadata"]["HTTPHeaders"]["date"])
-        return reply["ETag"], (now - reply["LastModified"]).total_seconds()
+        # Servers differ in the case of a key.
+        metadata = {key.lower(): value for key, value in reply["Metadata"].items()}
+        return _Seen(reply["ETag"], metadata.get("holder"), (now - reply["LastModified"]).total_seconds())

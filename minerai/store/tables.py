@@ -3,7 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from minerai.store.parts import Part, open_part, reporting_damage
 
 ROWS_AT_ONCE = 1_000_000
 _PARTS_AT_ONCE = 10
+_MARK = " mark"
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,13 @@ class Table:
         """The `run` of rows written from now on: above every earlier row's, and above `version`."""
         return self.version + 1
 
+    def mark(self, version: int) -> int | None:
+        """Tells a commit from a copy's of the same number. None once Delta has dropped it from its log."""
+        try:
+            return zlib.crc32((self.path / "_delta_log" / f"{version:020}.json").read_bytes())
+        except FileNotFoundError:
+            return None
+
     def commit(self, *parts: Part) -> None:
         if not (filled := [part for part in parts if part.rows]):
             return
@@ -123,5 +132,21 @@ class Tables:
 
     @property
     def versions(self) -> dict[str, int]:
-        """Of the tables that the graph is made from, by identity."""
-        return {table.identity: table.version for table in (self.documents, self.results) if table.version}
+        """Of the tables that the graph is made from, by identity, with a mark of each one's last commit."""
+        versions = {}
+        for table in (self.documents, self.results):
+            if table.version:
+                versions[table.identity] = table.version
+                versions[table.identity + _MARK] = table.mark(table.version) or 0
+        return versions
+
+    def grew_from(self, versions: Mapping[str, int]) -> bool:
+        """False for tables that were since replaced, or restored from a backup."""
+        tables = {table.identity: table for table in (self.documents, self.results)}
+        return all(
+            (table := tables.get(identity))
+            and version <= table.version
+            and table.mark(version) in (None, versions.get(identity + _MARK))
+            for identity, version in versions.items()
+            if not identity.endswith(_MARK)
+        )

@@ -404,3 +404,22 @@ def test_tls_trusts_only_the_named_authority_and_workers_need_no_file(where, ada
 def test_opensearch_without_the_adapter_is_refused(shared, adapter):
     with pytest.raises(MineraiError, match="does not answer as Elasticsearch"):
         Graph(**shared | {"index": f"http://127.0.0.1:{adapter.upstream}"}).status()
+
+
+def test_a_task_that_outlived_its_update_does_not_block_the_next(where, raw, tmp_path):
+    graph = indexed(store := tmp_path / "store", PAPERS, **(options := where()))
+    stale = indexes(raw, options)[0].replace("-concepts-", "-stale-")
+    raw.write(stale, {"late": b'{"id": "late", "bucket": 0, "edges": [], "spellings": []}'})
+    commit(store, *CHANGES)
+    graph.index()
+    assert dump(graph) == dump(embedded(store))
+
+
+def test_an_index_that_its_store_outgrew_gets_more_shards(where, raw, tmp_path, monkeypatch):
+    graph = indexed(store := tmp_path / "store", PAPERS, **(options := where()))
+    monkeypatch.setattr(address, "_SHARD_DOCUMENTS", len(PAPERS))
+    commit(store, *CHANGES)
+    graph.index()
+    (found,) = raw.call(lambda es: es.indices.get(index=f"{options['index_name']}-edges")).values()
+    assert found["settings"]["index"]["number_of_shards"] == "2"
+    assert dump(graph) == dump(embedded(store))

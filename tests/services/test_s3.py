@@ -104,6 +104,23 @@ def test_a_writer_that_lost_its_lease_stops_and_leaves_the_new_one_alone(bucket,
     assert (bucket / "lock").read_text() == "another's"
 
 
+def test_a_lease_outlasts_a_lost_reply(bucket, short_leases, monkeypatch):
+    write, replies = locks._Lease._write, iter([True, False])
+
+    def losing_one_reply(lease, **condition):
+        renewed = lease._renewed
+        write(lease, **condition)
+        if not next(replies, True):
+            lease._renewed = renewed
+            raise TimeoutError
+
+    monkeypatch.setattr(locks._Lease, "_write", losing_one_reply)
+    with locks.lock_at(bucket / "lock").held() as lock:
+        time.sleep(2.5)
+        lock.check()
+    assert not (bucket / "lock").exists()
+
+
 def test_the_second_of_two_commits_of_the_same_work_fails(bucket):
     def commit(table):
         table.commit(write_part(bucket / "staging", table.schema, [{"run": table.next_run}]))

@@ -7,7 +7,7 @@ import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,7 @@ class ElasticAddress:
     name: str
     store_id: str
     store_path: str
+    patient: bool = False
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):
@@ -54,12 +55,12 @@ class ElasticAddress:
             raise MineraiError(f"{self._shown} is incomplete, or another version's. {REBUILD}")
         yield ElasticReader(self._client, self.name, _versions(live))
 
-    def claim(self, *, rebuild: bool) -> dict[str, int] | None:
+    def claim(self, *, rebuild: bool, documents: int = 0) -> dict[str, int] | None:
         live = self._live()
         if rebuild:
             return None
         if not live:
-            self._publish(self._create(shards=1), replacing={})
+            self._publish(self._create(_shards_for(documents)), replacing={})
             return {}
         self._check_owner(live)
         self._refuse_copy(live)
@@ -67,23 +68,26 @@ class ElasticAddress:
             raise MineraiError(f"{self._shown} was made by a newer minerai. Upgrade. Or else: {REBUILD}")
         generation = _generation(live)
         unfinished = self._index("stale", generation) in self._remove_all_but(generation)
-        if not _is_current(live) or (unfinished and not _versions(live)):
+        outgrown = _shards_for(documents) >= 2 * max(meta["shards"] for meta in live.values())
+        if outgrown or not _is_current(live) or (unfinished and not _versions(live)):
             return None
         return _versions(live)
 
     @contextmanager
     def writing(self, *, rebuild: bool, documents: int) -> Iterator[Writer]:
-        live, shards = self._live(), 1 + documents // _SHARD_DOCUMENTS
-        # The indexes that `claim` makes have one shard each.
-        anew = rebuild or (shards > 1 and not _versions(live))
-        if anew:
-            self._remove_all_but(_generation(live))
-        generation = self._create(shards) if anew else _generation(live)
+        generation = _generation(self._live())
+        if rebuild:
+            self._remove_all_but(generation)
+            generation = self._create(_shards_for(documents))
         indexes = {kind: self._index(kind, generation) for kind in (*KINDS, "stale")}
+        # A task that outlived the last update has made this anew, with mappings of the server's guessing.
+        if any("_meta" not in found for found in self._client.mappings([indexes["stale"]]).values()):
+            self._delete(indexes["stale"])
         self._create_index("stale", generation, 1)
         # An abandoned update may have left writes that no search sees yet.
         self._client.refresh(list(indexes.values()))
-        yield ElasticWriter(self.server, indexes, anew, partial(self._complete, generation, anew))
+        complete = partial(replace(self, patient=True)._complete, generation, rebuild)
+        yield ElasticWriter(self.server, indexes, rebuild, complete)
 
     def _complete(self, generation: str, anew: bool, versions: Mapping[str, int]) -> None:
         # Writing to an index that someone deleted makes a new one, without what came before.
@@ -91,8 +95,8 @@ class ElasticAddress:
         if sum("_meta" in mappings for mappings in found.values()) < len(KINDS):
             raise MineraiError(f"{self._shown} was removed during the update. Run the command again.")
         self._delete(self._index("stale", generation))
-        meta = self._meta | {"versions": dict(versions)}
         index = self._index("documents", generation)
+        meta = found[index]["_meta"] | self._meta | {"versions": dict(versions)}
         self._client.call(lambda client: client.indices.put_mapping(index=index, meta=meta))
         if anew:
             self._publish(generation, replacing=self._live())
@@ -100,7 +104,7 @@ class ElasticAddress:
 
     @property
     def _client(self) -> Client:
-        return connect(self.server)
+        return connect(self.server, self.patient)
 
     @property
     def _shown(self) -> str:
@@ -155,7 +159,7 @@ class ElasticAddress:
 
     def _create_index(self, kind: str, generation: str, shards: int) -> None:
         index, body = self._index(kind, generation), definition(kind, shards)
-        body["mappings"]["_meta"] = self._meta
+        body["mappings"]["_meta"] = self._meta | {"shards": shards}
         self._client.call(
             lambda client: client.indices.exists(index=index) or client.indices.create(index=index, body=body)
         )
@@ -185,6 +189,10 @@ class ElasticAddress:
     def _delete(self, *indexes: str) -> None:
         if indexes:
             self._client.call(lambda client: client.indices.delete(index=indexes, ignore_unavailable=True))
+
+
+def _shards_for(documents: int) -> int:
+    return 1 + documents // _SHARD_DOCUMENTS
 
 
 def _generation(live: Mapping[str, Plain]) -> str:

@@ -25,6 +25,8 @@ _BACK_OFFS = 9
 _QUICK_RETRIES = 2
 _PASSING = (404, 500, 502, 503, 504)
 _BUSY = 429
+_UNAVAILABLE = (502, 503, 504)
+_NO_ANSWER = (elasticsearch.ConnectionError, elasticsearch.ConnectionTimeout)
 _REQUEST_SECONDS = 300
 _CREDENTIALS = "MINERAI_INDEX_API_KEY, or MINERAI_INDEX_USER and MINERAI_INDEX_PASSWORD"
 
@@ -46,13 +48,14 @@ class _QuickJson(JsonSerializer):
 
 
 @lru_cache(maxsize=8)
-def connect(server: Server) -> "Client":
-    return Client(server)
+def connect(server: Server, patient: bool = False) -> "Client":
+    """A `patient` client waits out a restart as it does a 429, for the sake of work already done."""
+    return Client(server, patient)
 
 
 class Client:
-    def __init__(self, server: Server) -> None:
-        self.url = server.url
+    def __init__(self, server: Server, patient: bool) -> None:
+        self.url, self._patient = server.url, patient
         trust: Plain = {}
         if server.authorities:
             trust["ssl_context"] = context = ssl.create_default_context(cadata=server.authorities)
@@ -80,9 +83,11 @@ class Client:
             except (elasticsearch.ApiError, elasticsearch.TransportError, _IncompleteError) as error:
                 status = getattr(error, "status_code", None)
                 passing = status in _PASSING or type(error) is elasticsearch.ConnectionError
-                if attempt >= (_BACK_OFFS if status == _BUSY else _QUICK_RETRIES * passing):
+                away = status in _UNAVAILABLE or isinstance(error, _NO_ANSWER)
+                waits = status == _BUSY or (away and self._patient)
+                if attempt >= (_BACK_OFFS if waits else _QUICK_RETRIES * passing):
                     raise MineraiError(self._explain(error)) from None
-                first = BACK_OFF_SECONDS if status == _BUSY else 0.05
+                first = BACK_OFF_SECONDS if waits else 0.05
                 time.sleep(first * 2**attempt * random.uniform(0.75, 1.25))
                 attempt += 1
 
@@ -142,6 +147,7 @@ class Client:
                 max_chunk_bytes=4 << 20,
                 raise_on_error=False,
                 max_retries=_BACK_OFFS,
+                retry_on_status=(_BUSY, *_UNAVAILABLE),
                 initial_backoff=BACK_OFF_SECONDS,
                 index=index,
                 filter_path="items.*._id,items.*.status,items.*.error",
@@ -150,7 +156,7 @@ class Client:
                 return [item for _, result in results for item in result.values()]
             except elasticsearch.ApiError as error:
                 # The helper has backed off already.
-                if error.status_code == _BUSY:
+                if error.status_code in (_BUSY, *_UNAVAILABLE):
                     raise MineraiError(self._explain(error)) from None
                 raise
 
@@ -180,7 +186,7 @@ class Client:
                 f"Cannot trust {where} ({_reason(error)}). Set MINERAI_INDEX_CA_FILE to its authority's"
                 " certificate, and check the URL's scheme and host."
             )
-        if isinstance(error, elasticsearch.ConnectionError | elasticsearch.ConnectionTimeout):
+        if isinstance(error, _NO_ANSWER):
             return (
                 f"No answer from {where} ({_reason(error)}). Start it, or check the scheme, host and port"
                 " of --index; then run the command again."
@@ -214,7 +220,7 @@ def _whole(reply: Any) -> Any:
             raise _IncompleteError(shards.get("failures", [{}])[0].get("reason", "a shard failed"))
         # A shard that no node holds is not counted as failed.
         if "hits" in reply and shards["successful"] < shards["total"]:
-            raise _IncompleteError("a shard is missing")
+            raise _IncompleteError("a shard is missing", 503)
     return reply
 
 

@@ -80,7 +80,7 @@ class ElasticWriter:
 
     @property
     def _client(self) -> Client:
-        return connect(self.server)
+        return connect(self.server, patient=True)
 
     def _write(self, kind: str, sources: Mapping[str, bytes | None]) -> None:
         self._client.write(self.indexes[kind], sources)
