@@ -23,6 +23,8 @@ _PRIVATE_ENVIRONMENT = {
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
+# Ray's core would print an error that is none for Ray Data's actors, and a stack dump on SIGTERM.
+_QUIET_ENVIRONMENT = {"RAY_BACKEND_LOG_LEVEL": "fatal", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
 _OBJECT_STORE_BYTES = 500_000_000
 # The path of a Unix socket may have 107 bytes, of which Ray's own names take about 75.
 _MAX_TEMPORARY_PATH = 20
@@ -71,14 +73,16 @@ def ray_session(
     address, joined = _chosen(address), _is_joined()
     private = not (joined or address)
     with ExitStack() as stack:
-        # Ray Data makes Ray's core print an error that is none. Real ones are raised.
-        quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
-        stack.enter_context(patch.dict(os.environ, quiet | (_PRIVATE_ENVIRONMENT if private else {})))
+        environment = _QUIET_ENVIRONMENT | dict(os.environ) | (_PRIVATE_ENVIRONMENT if private else {})
+        stack.enter_context(patch.dict(os.environ, environment))
         # Workers that use S3 may need the metadata service, for the machine's own role.
         if private and not on_s3:
             os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
         import ray
 
+        if not joined:
+            # For good, since a late call after the shutdown would start a default Ray, which reaches out.
+            ray._private.auto_init_hook.enable_auto_connect = False
         # Ray tells of each dead worker on standard output, whatever it was asked.
         stack.enter_context(patch("ray._private.worker.print_to_stdstream", lambda *_, **__: None))
         if private:

@@ -1,6 +1,8 @@
 """The stages apart, and what they ask of an engine."""
 
 import shutil
+import threading
+from contextlib import closing
 
 import pytest
 from builders import DEMO, citation, deletion, dump, retraction_of, run, write_xml
@@ -66,7 +68,19 @@ def test_a_file_that_only_workers_cannot_read_fails_the_run(tmp_path, monkeypatc
 
 def test_a_result_that_a_cluster_lost_fails_the_run():
     with pytest.raises(MineraiError, match="lost the results of 1 tasks"):
-        list(relay("Spark", lambda hand_over: hand_over("first"), 2, Patience("", "", 60)))
+        list(relay("Spark", lambda hand_over: hand_over("first"), 2, Patience("", "", 60), lambda: None))
+
+
+def test_a_job_has_ended_by_the_time_that_its_caller_gives_up():
+    cancelled, ended = threading.Event(), []
+
+    def job(hand_over):
+        hand_over("first")
+        ended.append(cancelled.wait(30))
+
+    with closing(relay("Ray", job, 2, Patience("", "", 60), cancelled.set)) as results:
+        next(results)
+    assert ended == [True]
 
 
 def test_an_index_follows_a_store_that_was_restored_and_went_another_way(tmp_path):

@@ -69,16 +69,22 @@ class Ray:
         self._connect().await_room(1, 0, "Add a node")
         import ray
 
+        remote: Any = ray.remote(attempt)
+        shared = ray.put(work)
+        outcomes = [remote.remote(self._store, shared, task) for task in tasks]
+
         def job(hand_over: Callable[[Any], None]) -> None:
-            remote: Any = ray.remote(attempt)
-            shared = ray.put(work)
-            for outcome in [remote.remote(self._store, shared, task) for task in tasks]:
+            for outcome in outcomes:
                 hand_over(ray.get(outcome))
+
+        def cancel() -> None:
+            for outcome in outcomes:
+                ray.cancel(outcome, force=True)
 
         def is_busy() -> bool:
             return bool(ray.available_resources().get("CPU", 0) < ray.cluster_resources().get("CPU", 0))
 
-        yield from relay("Ray", job, len(tasks), self._patience("a Ray task"), is_busy)
+        yield from relay("Ray", job, len(tasks), self._patience("a Ray task"), cancel, is_busy)
 
     def mine(self, job: MiningJob, plan: Plan) -> Generator[Mined]:
         pool = self._size_pool(self._connect())
@@ -90,12 +96,12 @@ class Ray:
                 for outcome in batch["outcome"].to_pylist():
                     hand_over(pickle.loads(outcome))
 
-        try:
-            yield from relay("Ray", consume, len(shards), self._patience("a Ray actor"))
-        finally:
+        def cancel() -> None:
             # Ray Data has no public way to stop a dataset that another thread is reading.
             if dataset._current_executor:
                 dataset._current_executor.shutdown(force=True)
+
+        yield from relay("Ray", consume, len(shards), self._patience("a Ray actor"), cancel)
 
     def close(self) -> None:
         self._cluster = None

@@ -2,7 +2,9 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from minerai.patience import Patience
 from minerai.places import Place, reporting_s3_faults
 
 _END = object()
+_SECONDS_TO_STOP = 3
 
 
 def attempt(store: Place, work: Callable[[Task], Result], task: Task) -> Result | MineraiError:
@@ -32,6 +35,7 @@ def relay(
     job: Callable[[Callable[[Any], None]], None],
     tasks: int,
     patience: Patience,
+    cancel: Callable[[], None],
     is_busy: Callable[[], bool] = lambda: False,
 ) -> Generator[Any]:
     """Run a blocking job in a thread, and yield the outcome of each task's `attempt` as it is handed over."""
@@ -46,22 +50,32 @@ def relay(
             fault.__cause__ = error
             outcomes.put(fault)
 
-    threading.Thread(target=run, daemon=True).start()
+    (thread := threading.Thread(target=run, daemon=True)).start()
+    try:
+        while (outcome := _next(outcomes, patience, is_busy)) is not _END:
+            if isinstance(outcome, MineraiError):
+                raise outcome
+            tasks -= 1
+            yield outcome
+    finally:
+        # Again and again, since the job may not yet have started what `cancel` stops.
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        while thread.is_alive() and time.monotonic() < deadline:
+            cancel()
+            thread.join(0.2)
+    if tasks:
+        raise MineraiError(f"{system} lost the results of {tasks} tasks. Run the command again.")
+
+
+def _next(outcomes: queue.SimpleQueue[Any], patience: Patience, is_busy: Callable[[], bool]) -> Any:
+    patience.reset()
     while True:
-        try:
-            outcome = outcomes.get(timeout=1)
-        except queue.Empty:
-            patience.reset() if is_busy() else patience.wait()
-            continue
-        if outcome is _END:
-            if tasks:
-                raise MineraiError(f"{system} lost the results of {tasks} tasks. Run the command again.")
-            return
-        if isinstance(outcome, MineraiError):
-            raise outcome
-        tasks -= 1
-        yield outcome
-        patience.reset()
+        with suppress(queue.Empty):
+            return outcomes.get(timeout=1)
+        if is_busy():
+            patience.reset()
+        else:
+            patience.wait()
 
 
 def _cause(error: Exception) -> str:

@@ -62,11 +62,7 @@ class Spark:
             return any(stage and stage.numActiveTasks for stage in stages)
 
         patience = Patience("a Spark executor", "Give the cluster a worker with free cores", self._wait_limit)
-        try:
-            yield from relay("Spark", job, len(tasks), patience, is_busy)
-        finally:
-            if self._context:
-                context.cancelJobGroup(group)
+        yield from relay("Spark", job, len(tasks), patience, partial(context.cancelJobGroup, group), is_busy)
 
     def close(self) -> None:
         if self._context and not self._given:
@@ -89,7 +85,7 @@ class Spark:
                 return SparkContext(conf=conf)
         except Exception as error:
             lines = [line.strip(": .") for line in str(error).splitlines()[:2]]
-            way_out = _NEEDS_JAVA if "JAVA_GATEWAY" in lines[0] else "Check --spark-master"
+            way_out = "Check --spark-master" + f". {_NEEDS_JAVA}" * ("JAVA_GATEWAY" in lines[0])
             raise MineraiError(f"Spark did not start ({lines[-1]}). {way_out}.") from error
 
 
@@ -119,8 +115,11 @@ def _check(master: str) -> None:
         raise MineraiError(
             f"Spark needs Java, and {'JAVA_HOME' if home else 'PATH'} has none. {_NEEDS_JAVA}."
         )
-    if master.startswith("sc://"):
-        raise UsageError(f"{master} is Spark Connect, which cannot run this. Name the cluster's master.")
+    if not master.startswith(("local", "spark://", "k8s://", "yarn")) or master.startswith("localhost"):
+        raise UsageError(
+            f"{master} is no Spark master. Write spark://HOST:7077, k8s://URL, yarn or local[N]; "
+            "Spark Connect cannot run this."
+        )
     if master.startswith("spark://"):
         way_out = "Start it, or leave out --spark-master to run Spark on this machine"
         require_server("Spark master", master.removeprefix("spark://"), 7077, way_out)

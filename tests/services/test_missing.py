@@ -18,6 +18,7 @@ from services.servers import free_port
         ("", {"PATH": "", "JAVA_HOME": ""}, "Install Java 17"),
         ("", {"JAVA_HOME": "nowhere"}, "JAVA_HOME has none"),
         ("", {"MINERAI_SPARK_MASTER": "spark://127.0.0.1:{port}"}, "leave out --spark-master"),
+        ("", {"MINERAI_SPARK_MASTER": "localhost:{port}"}, "spark://HOST:7077"),
         ("", {"MINERAI_RAY_ADDRESS": "127.0.0.1:{port}"}, "leave out --ray-address"),
         ("", {"RAY_ADDRESS": "ray://127.0.0.1:{port}"}, "ray job submit"),
     ],

@@ -63,6 +63,11 @@ def test_a_worker_that_cannot_see_the_store_says_so(joined, tmp_path):
 def test_a_private_ray_does_not_wait_for_a_gpu_that_is_not_there(offline, tmp_path):
     with pytest.raises(MineraiError, match=r"this machine has 0.*--gpus-per-actor 0"):
         probe(tmp_path, {"gpus_per_actor": 1})
+    import ray
+
+    # Nor does a late call start another, with Ray's own defaults.
+    with pytest.raises(Exception, match="not been started"):
+        ray.cluster_resources()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="this machine has no GPU")
