@@ -89,10 +89,7 @@ def ray_session(
             _start_private(ray, cpus, stack)
         elif not joined:
             stack.callback(ray.shutdown)
-            try:
-                _init(ray, address)
-            except Exception as error:
-                raise MineraiError(f"Cannot join Ray at {address}: {' '.join(str(error).split())}") from error
+            _init(ray, address)
         yield RayCluster(private, wait_limit)
 
 
@@ -127,6 +124,9 @@ def _init(ray: Any, address: str | None, **options: Any) -> None:
         os.dup2(nowhere.fileno(), 2)
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        except Exception as error:
+            failed = "Ray did not start" if address == "local" else f"Cannot join Ray at {address}"
+            raise MineraiError(f"{failed}: {' '.join(str(error).split())}") from error
         finally:
             os.dup2(stderr.fileno(), 2)
 
