@@ -1,6 +1,6 @@
 """Real servers on loopback. `make test-services` installs them, and runs these tests."""
 
-import socket
+from pathlib import Path
 
 import pytest
 from services.clusters import *  # noqa: F403
@@ -10,5 +10,5 @@ from services.search_server import *  # noqa: F403
 @pytest.fixture(scope="session")
 def offline():
     """For whatever starts Ray or Spark, which bind wildcard addresses and look up host names."""
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    if Path("/proc/net/route").read_text().splitlines()[1:]:
         pytest.fail("run this with `make test-services`, in a network namespace that has only loopback")
