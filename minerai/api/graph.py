@@ -142,11 +142,12 @@ class Graph(GraphReader):
             address = self._adopt_index(rebuild=rebuild) if "index" in stages else None
             if lexicon:
                 self._folder.keep_lexicon(own_lexicon)
-            models, indexed, refusals = self._models(bundle), 0, []
+            models = self._models(bundle)
             files_read = read_files(run, files, source) if files else 0
             counts = mine_pending(run, models) if "mine" in stages else MiningCounts()
-            if address:
-                indexed = update_index(run, address, models.lexicon, rebuild=rebuild)
+            indexed = update_index(run, address, models.lexicon, rebuild=rebuild) if address else 0
+            refusals = []
+            if address and files:
                 with address.open() as index:
                     refusals = index.refusals()
             return IngestReport(
@@ -155,7 +156,7 @@ class Graph(GraphReader):
                 mined=counts.mined,
                 relinked=counts.relinked,
                 indexed=indexed,
-                rejects=Ledger(run.tables.files).rejects(refusals, map(path_text, files)),
+                rejects=Ledger(run.tables.files).rejects(refusals, map(path_text, files)) if files else [],
             )
 
     @contextmanager

@@ -130,12 +130,9 @@ class GraphReader:
     @contextmanager
     def _reading(self) -> Iterator[Index]:
         with reporting_s3_faults():
-            self._folder.check()
-            with self._index_address().open() as index:
+            store_id = self._folder.id  # First, since it fails if there is no store.
+            with Choice.of(self._folder.path, self._settings).address(store_id).open() as index:
                 yield index
-
-    def _index_address(self) -> IndexAddress:
-        return Choice.of(self._folder.path, self._settings).address(self._folder.id)
 
     def _adopt_index(self, *, rebuild: bool = False) -> IndexAddress:
         """For a writer, before any other work: fail unless the index can be used, and remember it."""

@@ -1,7 +1,7 @@
 """Commands that fill a store."""
 
 import sys
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import typer
 from typer import Argument, Option
@@ -9,7 +9,6 @@ from typer import Argument, Option
 import minerai
 from minerai.cli import options, render
 from minerai.records import STAGES, Source, Stage
-from minerai.settings import Settings
 
 _SET_ASIDE = 3
 _REJECTS_SHOWN = 10
@@ -42,7 +41,7 @@ def ingest(
 ) -> None:
     """Read, mine and index files. Stop it at any time; the same command goes on from there."""
     stages = cast(list[Stage], [name.lower() for name in stage or STAGES])
-    report = _graph(locals()).ingest(*paths or (), source=source, lexicon=lexicon, stages=stages)
+    report = options.graph(locals()).ingest(*paths or (), source=source, lexicon=lexicon, stages=stages)
     relinked = f"; linked {report.relinked:,} again" if report.relinked else ""
     done = {
         "read": f"read {report.files_read:,} of {report.files:,} files",
@@ -74,7 +73,7 @@ def remine(
     quiet: options.Quiet = False,
 ) -> None:
     """Mine stored text again with new models. It can be stopped and resumed, and pauses for an ingest."""
-    graph = _graph(locals())
+    graph = options.graph(locals())
     outdated = graph.outdated()
     render.note(f"{outdated:,} documents were mined with other models.")
     if dry_run:
@@ -111,7 +110,7 @@ def index(
     quiet: options.Quiet = False,
 ) -> None:
     """Bring the index up to date with the store, without mining."""
-    render.note(f"Indexed {_graph(locals()).index(rebuild=rebuild):,} documents.")
+    render.note(f"Indexed {options.graph(locals()).index(rebuild=rebuild):,} documents.")
 
 
 def relink(
@@ -126,13 +125,7 @@ def relink(
     quiet: options.Quiet = False,
 ) -> None:
     """Link the stored mentions with another lexicon, without mining them again."""
-    render.note(f"Linked {_graph(locals()).relink(lexicon).relinked:,} texts again.")
-
-
-def _graph(given: dict[str, Any]) -> minerai.Graph:
-    """From a command's arguments."""
-    settings = {name: value for name, value in given.items() if name in Settings.model_fields}
-    return minerai.Graph(**settings, progress=not given["quiet"])
+    render.note(f"Linked {options.graph(locals()).relink(lexicon).relinked:,} texts again.")
 
 
 COMMANDS = (ingest, remine, mine, index, relink)

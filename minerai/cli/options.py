@@ -1,11 +1,13 @@
 """Options that several commands share. Left out, they come from the environment or minerai.toml."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+from minerai import Graph
 from minerai.records import EngineName, Precision
+from minerai.settings import Settings
 
 Store = Annotated[
     str | None, Option(metavar="DIR", help="The store's folder or s3:// URL.  [default: ./minerai-store]")
@@ -46,3 +48,9 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 # Accepted everywhere, so that a script can pass the same options to every command.
 UnusedStore = Annotated[str | None, Option(hidden=True)]
+
+
+def graph(given: dict[str, Any]) -> Graph:
+    """From a command's arguments. One without --quiet has no progress to show."""
+    settings = {name: value for name, value in given.items() if name in Settings.model_fields}
+    return Graph(**settings, progress=not given.get("quiet", True))

@@ -11,6 +11,7 @@ from minerai.cli import options, render
 from minerai.graph.index import Records
 from minerai.records import EntityType, Source
 from minerai.relations import PREDICATES
+from minerai.settings import Settings
 
 Entity = Annotated[str | None, Option(help="A name, synonym or id, at either end.")]
 End = Annotated[str | None, Option(help="A name, synonym or id.")]
@@ -34,8 +35,6 @@ Limit = Annotated[int, Option(help="How many to show; 0 for all.")]
 Evidence = Annotated[int, Option(help="Sentences to show for each edge.")]
 Format = Annotated[Literal["table", "jsonl", "csv"], Option(case_sensitive=False)]
 
-_WHERE = ("store", "index", "index_name")
-
 
 def query(
     entity: Entity = None,
@@ -55,7 +54,7 @@ def query(
     index_name: options.IndexName = None,
 ) -> None:
     """Show relations, best supported first, with the sentences behind them."""
-    answer = _graph(locals()).query(**_question(locals()))
+    answer = options.graph(locals()).query(**_question(locals()))
     render.explain_names(answer)
     {"table": render.edge_table, "jsonl": render.json_lines, "csv": render.edge_csv}[format](answer.edges)
     render.explain_counts(answer, len(answer.edges), answer.total, "edges")
@@ -84,7 +83,7 @@ def search(
     index_name: options.IndexName = None,
 ) -> None:
     """Show the statements whose sentence has these words."""
-    answer = _graph(locals()).search(**_question(locals() | {"words": " ".join(words)}))
+    answer = options.graph(locals()).search(**_question(locals() | {"words": " ".join(words)}))
     render.explain_names(answer)
     show = {"table": render.statement_table, "jsonl": render.json_lines, "csv": render.statement_csv}[format]
     show(answer.statements)
@@ -111,7 +110,7 @@ def paths(
     index_name: options.IndexName = None,
 ) -> None:
     """Show how two entities are related, directly and through a third."""
-    answer = _graph(locals()).paths(**_question(locals()))
+    answer = options.graph(locals()).paths(**_question(locals()))
     render.explain_names(answer)
     {"table": render.path_table, "jsonl": render.json_lines, "csv": render.path_csv}[format](answer.paths)
     render.explain_counts(answer, len(answer.paths), None if answer.more else len(answer.paths), "paths")
@@ -126,7 +125,7 @@ def export(
     index_name: options.IndexName = None,
 ) -> None:
     """Write the current records to standard output, in a stable order."""
-    sys.stdout.writelines(f"{line}\n" for line in _graph(locals()).export(what, source))
+    sys.stdout.writelines(f"{line}\n" for line in options.graph(locals()).export(what, source))
 
 
 def status(
@@ -136,20 +135,16 @@ def status(
     index_name: options.IndexName = None,
 ) -> None:
     """Count what the store holds, and list what was set aside."""
-    state = _graph(locals()).status()
+    state = options.graph(locals()).status()
     if as_json:
         print(state.model_dump_json())
     else:
         render.status_table(state)
 
 
-def _graph(given: dict[str, Any]) -> minerai.Graph:
-    return minerai.Graph(**{name: given[name] for name in _WHERE})
-
-
 def _question(given: dict[str, Any]) -> dict[str, Any]:
     """A command's arguments as those of the API."""
-    asked = {name: value for name, value in given.items() if name not in (*_WHERE, "format")}
+    asked = {name: value for name, value in given.items() if name not in (*Settings.model_fields, "format")}
     return asked | {"years": _year_range(given["years"])}
 
 
